@@ -20,6 +20,7 @@ BENCHMARKS = {
     "kernel_tuner_sweep": ("kernel_tuner_peer", True),
     "harness_cost": ("scale", False),
     "listing": ("scale", False),
+    "every_command": ("commands", False),
     "start_up": ("reporting", False),
     "big_report": ("reporting", False),
     "long_history": ("reporting", False),
