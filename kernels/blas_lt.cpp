@@ -154,7 +154,7 @@ static int choose_algorithm(PerfsweepCall *call, Gemm *gemm) {
         TRY(LT(MatmulAlgoGetHeuristic)(handle, gemm->operation, gemm->layouts[B], gemm->layouts[A],
                                        gemm->layouts[C], gemm->layouts[C], gemm->preference,
                                        wanted + 1, candidates, &found));
-    if (wanted < 0 || wanted >= found) {
+    if (wanted < 0 || wanted >= found || candidates[wanted].state != 0) {
         snprintf(call->message, sizeof call->message,
                  "the library offers %d algorithms for this problem", found);
         return PERFSWEEP_INAPPLICABLE;
@@ -183,7 +183,10 @@ int perfsweep_create(PerfsweepCall *call) {
     Gemm *gemm = new Gemm();
     call->state = gemm;
     int status = describe(call, gemm);
-    return status ? status : choose_algorithm(call, gemm);
+    status = status ? status : choose_algorithm(call, gemm);
+    if (status)
+        perfsweep_destroy(call);
+    return status;
 }
 
 int perfsweep_enqueue(PerfsweepCall *call) {

@@ -29,6 +29,7 @@ typedef struct {
 int perfsweep_create(PerfsweepCall *call);
 // Timed. It must not wait for the stream, which is held back until the launches are queued.
 int perfsweep_enqueue(PerfsweepCall *call);
+// Called only after perfsweep_create has succeeded.
 void perfsweep_destroy(PerfsweepCall *call);
 
 // "" if there is no such option.

@@ -42,6 +42,11 @@ GBytes *file_read(const char *path, GError **error) {
     return g_file_get_contents(path, &data, &size, error) ? g_bytes_new_take(data, size) : NULL;
 }
 
+const char *file_read_line(const char *path) {
+    char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? intern_take(g_strstrip(text)) : NULL;
+}
+
 bool file_write(const char *path, const void *data, gssize size, GError **error) {
     GFileSetContentsFlags flags =
         G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING;

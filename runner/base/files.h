@@ -16,6 +16,8 @@ const char *cache_path(const char *name);
 bool fail_errno(GError **error, const char *action, const char *path);
 
 GBytes *file_read(const char *path, GError **error);
+// A short file without the white space around it, interned; NULL if it cannot be read.
+const char *file_read_line(const char *path);
 // A user's text file, without its byte order mark. It must be UTF-8, and of at most 1 GiB.
 char *file_read_text(const char *path, GError **error);
 

@@ -87,6 +87,15 @@ static void read_amd_notes(const ElfSection *notes, GHashTable *table) {
     }
 }
 
+// From sm_90 on, a function's section also holds the shared memory that the driver reserves.
+static size_t reserved_shared_bytes(const ElfFile *elf) {
+    ElfSection section;
+    for (size_t i = 0; elf_section(elf, i, &section); i++)
+        if (g_str_equal(section.name, ".nv.shared.reserved.0"))
+            return 1024;
+    return 0;
+}
+
 GHashTable *resources_read(GBytes *code) {
     static const char SHARED[] = ".nv.shared.";
     GHashTable *table = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -94,6 +103,7 @@ GHashTable *resources_read(GBytes *code) {
     ElfSection section;
     if (!elf_open(&elf, code))
         return table;
+    size_t reserved = reserved_shared_bytes(&elf);
     for (size_t i = 0; elf_section(&elf, i, &section); i++) {
         if (elf.header.e_machine == EM_AMDGPU && section.header.sh_type == SHT_NOTE)
             read_amd_notes(&section, table);
@@ -101,7 +111,7 @@ GHashTable *resources_read(GBytes *code) {
             read_nvidia_info(&elf, &section, table);
         else if (g_str_has_prefix(section.name, SHARED))
             resources_of(table, section.name + strlen(SHARED))->shared_bytes =
-                (double)section.header.sh_size;
+                (double)(MAX(section.header.sh_size, reserved) - reserved);
     }
     return table;
 }

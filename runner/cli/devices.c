@@ -1,5 +1,4 @@
 #include "cli/commands.h"
-#include "device/registry.h"
 #include "pipeline/probe.h"
 
 #include <stdio.h>
@@ -15,16 +14,17 @@ static void print_device(const DeviceFacts *device, bool is_default) {
 }
 
 static ExitCode devices(const Options *options G_GNUC_UNUSED, GError **error G_GNUC_UNUSED) {
-    bool none_yet = true;
+    bool none_yet = true, one_is_broken = false;
     for (const DeviceKind *kind = DEVICE_KINDS; kind->name; kind++) {
         g_autoptr(GError) absence = NULL;
         g_autoptr(GPtrArray) found = probe_kind(kind->name, NULL, &absence);
         if (!found) {
             printf("%-7s not found: %s\n", kind->name, absence->message);
+            one_is_broken |= gpu_is_expected(kind);
             continue;
         }
         FOR_EACH (DeviceFacts, device, found) {
-            print_device(device, none_yet);
+            print_device(device, none_yet && (kind_is_gpu(kind->name) || !one_is_broken));
             none_yet = false;
         }
     }

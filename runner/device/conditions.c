@@ -1,6 +1,7 @@
 #include "device/conditions.h"
 
 #include "base/files.h"
+#include "device/pci.h"
 
 #include <gmodule.h>
 #include <time.h>
@@ -35,21 +36,21 @@ static void publish(Conditions *conditions, guint state) {
     g_usleep(POLL_MICROSECONDS);
 }
 
-// NVML ships with the driver and its header does not, so the four calls are declared here.
+// NVML ships with the driver and its header does not, so the calls are declared here.
 static void *watch_nvidia(void *context) {
     enum {
         SOFTWARE_POWER_CAP = 0x4,
         HARDWARE_SLOWDOWN = 0x8,
         THERMAL_SLOWDOWNS = 0x60,
         POWER_BRAKE = 0x80,
-        MOST_PROCESSES = 64,
-        PROCESS_BYTES = 24
+        INSUFFICIENT_SIZE = 7
     };
     Conditions *conditions = context;
     int (*start)(void);
     int (*find)(const char *pci_id, void **device);
     int (*reasons_of)(void *device, unsigned long long *reasons);
     int (*processes_of)(void *device, unsigned *count, void *processes);
+    int (*mig_mode_of)(void *device, unsigned *current, unsigned *pending);
     void *device;
     GModule *library = g_module_open("libnvidia-ml.so.1", G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
     if (!library || !g_module_symbol(library, "nvmlInit_v2", (void **)&start) ||
@@ -58,13 +59,18 @@ static void *watch_nvidia(void *context) {
                          (void **)&reasons_of) ||
         !g_module_symbol(library, "nvmlDeviceGetComputeRunningProcesses_v3",
                          (void **)&processes_of) ||
+        !g_module_symbol(library, "nvmlDeviceGetMigMode", (void **)&mig_mode_of) ||
         start() != 0 || find(conditions->device.pci_id, &device) != 0)
         return NULL;
+    // Under MIG the card's processes are those of all its slices.
+    unsigned mig, pending;
+    bool is_sliced = mig_mode_of(device, &mig, &pending) == 0 && mig;
     for (;;) {
-        unsigned long long reasons, processes[MOST_PROCESSES][PROCESS_BYTES / sizeof reasons];
-        unsigned count = MOST_PROCESSES;
+        unsigned long long reasons;
+        unsigned count = 0;
         reasons = reasons_of(device, &reasons) == 0 ? reasons : 0;
-        count = processes_of(device, &count, processes) == 0 ? count : 0;
+        // With no room for a list, the call says how long it would be.
+        count = !is_sliced && processes_of(device, &count, NULL) == INSUFFICIENT_SIZE ? count : 0;
         publish(conditions, (reasons & (SOFTWARE_POWER_CAP | POWER_BRAKE) ? POWER : 0) |
                                 (reasons & THERMAL_SLOWDOWNS ? HEAT : 0) |
                                 (reasons & HARDWARE_SLOWDOWN ? HARDWARE : 0) |
@@ -98,7 +104,7 @@ G_NORETURN static void *watch_amd(void *context) {
     static const char PROCESSES[] = "/sys/class/kfd/kfd/proc";
     Conditions *conditions = context;
     const char *pci_id = intern_take(g_ascii_strdown(conditions->device.pci_id, -1)),
-               *sensors = intern_printf("/sys/bus/pci/devices/%s/hwmon", pci_id);
+               *sensors = path_join(pci_folder(pci_id), "hwmon");
     g_autoptr(GPtrArray) names = folder_list(sensors);
     sensors = names->len ? path_join(sensors, names->pdata[0]) : sensors;
     const char *memory = intern_printf("vram_%" G_GUINT64_FORMAT, amd_gpu_id(pci_id));

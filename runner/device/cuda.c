@@ -13,7 +13,17 @@ static const char *explain(int status) {
 }
 
 static DeviceError count(int *devices) {
+    static char too_old[200];
+    int version;
     TRY(cuInit(0));
+    TRY(cuDriverGetVersion(&version));
+    // Code from a later major version does not load.
+    if (version / 1000 < CUDA_VERSION / 1000) {
+        snprintf(too_old, sizeof too_old,
+                 "the driver runs CUDA %d and perfsweep was built with CUDA %d; upgrade the driver, "
+                 "or build with an older CUDA_PATH", version / 1000, CUDA_VERSION / 1000);
+        return too_old;
+    }
     TRY(cuDeviceGetCount(devices));
     return NULL;
 }
@@ -45,7 +55,7 @@ static DeviceError describe(int index, DeviceInfo *info) {
         TRY(cuDeviceGetAttribute(queries[i].value, queries[i].attribute, device));
     TRY(cuDeviceGetName(info->name, sizeof info->name, device));
     TRY(cuDeviceGetPCIBusId(info->pci_id, sizeof info->pci_id, device));
-    TRY(cuDeviceGetUuid(&uuid, device));
+    TRY(cuDeviceGetUuid_v2(&uuid, device)); // under MIG, the slice's and not the card's
     TRY(cuDeviceTotalMem(&info->memory_bytes, device));
     TRY(cuDriverGetVersion(&version));
     memcpy(info->uuid, uuid.bytes, sizeof info->uuid);

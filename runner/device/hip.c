@@ -86,8 +86,14 @@ static DeviceError attach(int index) {
     return NULL;
 }
 
+// From ROCm 7 on an error is kept until it is read, and a library would take ours for its own.
+static hipError_t cleared(hipError_t status) {
+    (void)hipGetLastError();
+    return status;
+}
+
 static DeviceError allocate(size_t bytes, void **memory) {
-    hipError_t status = hipMalloc(memory, bytes);
+    hipError_t status = cleared(hipMalloc(memory, bytes));
     if (status != hipSuccess)
         *memory = NULL;
     return *memory || status == hipErrorOutOfMemory ? NULL
@@ -118,8 +124,8 @@ static DeviceError read_memory(void *host, const void *memory, size_t bytes) {
 
 static DeviceError load(const void *image, size_t bytes, void **module) {
     (void)bytes;
-    TRY(hipModuleLoadData((hipModule_t *)module, image));
-    return NULL;
+    hipError_t status = cleared(hipModuleLoadData((hipModule_t *)module, image));
+    return status ? binding_error("hipModuleLoadData", explain(status)) : NULL;
 }
 
 static DeviceError unload(void *module) {
@@ -129,7 +135,9 @@ static DeviceError unload(void *module) {
 
 static DeviceError find(void *module, const char *name, DeviceFunction *function) {
     hipFunction_t found;
-    TRY(hipModuleGetFunction(&found, module, name));
+    hipError_t status = cleared(hipModuleGetFunction(&found, module, name));
+    if (status)
+        return binding_error("hipModuleGetFunction", explain(status));
     TRY(hipFuncGetAttribute(&function->max_threads, HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
                             found));
     TRY(hipFuncGetAttribute(&function->static_shared_bytes, HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,

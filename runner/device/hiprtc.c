@@ -1,18 +1,21 @@
 // Source to code object, through hipRTC.
 #include "device/binding.h"
 
+#include <dlfcn.h>
 #include <hip/hiprtc.h>
 #include <stdlib.h>
 #include <string.h>
 
 #ifdef __HIP_PLATFORM_NVIDIA__
 #define TARGET_OPTION "--gpu-architecture="
+#define COMPILER_SYMBOL nvrtcCompileProgram
 // hiprtcGetCode gives PTX here, which the driver would compile again at each load.
 #define hiprtcGetCodeSize(...) nvrtcResultTohiprtcResult(nvrtcGetCUBINSize(__VA_ARGS__))
 #define hiprtcGetCode(...) nvrtcResultTohiprtcResult(nvrtcGetCUBIN(__VA_ARGS__))
 static const char *const FIXED_OPTIONS[] = {"-I" SDK_HEADERS};
 #else
 #define TARGET_OPTION "--offload-arch="
+#define COMPILER_SYMBOL hiprtcCompileProgram
 // Without -fuse-cuid=none, HIP 6 gives other bytes each time it compiles the same source.
 static const char *const FIXED_OPTIONS[] = {"-I" SDK_HEADERS, "-fuse-cuid=none"};
 #endif
@@ -24,13 +27,15 @@ static const char *explain(int status) {
 }
 
 static DeviceError version(char *text, size_t size) {
-    int major, minor;
     hiprtcProgram program;
-    TRY(hiprtcVersion(&major, &minor));
     // The first program loads comgr, the real compiler, so that it is seen among our libraries.
     TRY(hiprtcCreateProgram(&program, "\n", "version", 0, NULL, NULL));
     TRY(hiprtcDestroyProgram(&program));
-    snprintf(text, size, "hipRTC %d.%d", major, minor);
+    // hiprtcVersion says 9.0 in every release of ROCm. The library's file has the true number.
+    Dl_info library;
+    char *path = dladdr((void *)COMPILER_SYMBOL, &library) ? realpath(library.dli_fname, NULL) : NULL;
+    snprintf(text, size, "hipRTC of %s", path ? strrchr(path, '/') + 1 : "an unknown library");
+    free(path);
     return NULL;
 }
 

@@ -33,6 +33,8 @@ static DeviceError build(nvrtcProgram program, const char **options, int count, 
     if (compiled != NVRTC_SUCCESS || unread)
         return unread ? unread : binding_error("nvrtcCompileProgram", explain(compiled));
     TRY(nvrtcGetCUBINSize(program, bytes));
+    if (!*bytes)
+        return "NVRTC made no machine code; remove the flag -dlto or -arch=compute_XX";
     if (!(*code = malloc(*bytes)))
         return "out of memory";
     TRY(nvrtcGetCUBIN(program, *code));
@@ -44,15 +46,17 @@ static DeviceError compile(const char *source, const char *name, const char *arc
     char target[300];
     snprintf(target, sizeof target, "--gpu-architecture=%s", arch);
     // The toolkit's headers, such as cuda_fp16.h, are not built into NVRTC.
-    const char *options[flag_count + 3];
+    // CUDA 13 keeps those of libcu++ and CUB in a folder of their own.
+    const char *options[flag_count + 4];
     memcpy(options, flags, (size_t)flag_count * sizeof *flags);
     options[flag_count] = target;
     options[flag_count + 1] = "-I" SDK_HEADERS;
+    options[flag_count + 2] = "-I" SDK_HEADERS "/cccl";
     // From 12.9 on, NVRTC starts the driver to reach a cache of its own, which ours makes needless.
     int major, minor;
     TRY(nvrtcVersion(&major, &minor));
-    options[flag_count + 2] = "--no-cache";
-    int count = flag_count + (major * 100 + minor >= 1209 ? 3 : 2);
+    options[flag_count + 3] = "--no-cache";
+    int count = flag_count + (major * 100 + minor >= 1209 ? 4 : 3);
 
     nvrtcProgram program;
     TRY(nvrtcCreateProgram(&program, source, name, 0, NULL, NULL));

@@ -5,9 +5,9 @@
 #include <gmodule.h>
 
 const DeviceKind DEVICE_KINDS[] = {
-    {"hip", "hiprtc", "gfx", "ROCm (ROCM_PATH) or libamdhip64-dev"},
-    {"cuda", "nvrtc", "sm_", "the CUDA toolkit (CUDA_PATH)"},
-    {"cpu", NULL, NULL, NULL},
+    {"hip", "hiprtc", "gfx", "0x1002", "ROCm (ROCM_PATH) or libamdhip64-dev"},
+    {"cuda", "nvrtc", "sm_", "0x10de", "the CUDA toolkit (CUDA_PATH)"},
+    {"cpu"},
     {0},
 };
 

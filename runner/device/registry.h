@@ -8,6 +8,7 @@ typedef struct {
     const char *name;
     const char *compiler_module; // NULL where the C compiler builds the kernels
     const char *arch_prefix;
+    const char *pci_vendor;
     const char *sdk; // what must be installed for `make` to build its modules
 } DeviceKind;
 

@@ -1,16 +1,14 @@
 #include "measure/identify.h"
 
-#include <sys/utsname.h>
+#include "base/files.h"
+#include "device/pci.h"
 
-static const char *read_line(const char *path) {
-    char *text = NULL;
-    return g_file_get_contents(path, &text, NULL, NULL) ? intern_take(g_strstrip(text)) : NULL;
-}
+#include <sys/utsname.h>
 
 // A driver that ships inside Linux has no version of its own.
 static const char *driver_version(const char *module) {
     struct utsname system;
-    const char *version = read_line(intern_printf("/sys/module/%s/version", module));
+    const char *version = file_read_line(intern_printf("/sys/module/%s/version", module));
     if (!version && uname(&system) == 0)
         version = intern_printf("of Linux %s", system.release);
     return intern_printf("%s %s", module, version ? version : "");
@@ -20,11 +18,8 @@ static const char *gpu_model(const DeviceInfo *info, const char *name, const cha
     g_autoptr(GString) model = g_string_new(NULL);
     g_string_printf(model, "%s (%d CUs", name, info->compute_units);
     const char *const partitions[] = {"current_compute_partition", "current_memory_partition"};
-    // Partitions after the first appear as further PCI functions, which have no folder in /sys.
-    int slot_length = (int)strcspn(pci_id, ".");
     for (size_t i = 0; i < G_N_ELEMENTS(partitions); i++) {
-        const char *mode = read_line(
-            intern_printf("/sys/bus/pci/devices/%.*s.0/%s", slot_length, pci_id, partitions[i]));
+        const char *mode = file_read_line(path_join(pci_folder(pci_id), partitions[i]));
         if (mode)
             g_string_append_printf(model, ", %s", mode);
     }

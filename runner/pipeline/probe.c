@@ -1,7 +1,7 @@
 #include "pipeline/probe.h"
 
 #include "base/text.h"
-#include "device/registry.h"
+#include "device/pci.h"
 #include "measure/worker.h"
 
 static const double PROBE_TIMEOUT_S = 120;
@@ -63,20 +63,34 @@ static GPtrArray *pick(const DeviceKind *kind, const char *numbers, Child **work
     return *error ? NULL : g_steal_pointer(&picked);
 }
 
+bool gpu_is_expected(const DeviceKind *kind) {
+    return kind->pci_vendor && device_kind_is_built(kind, NULL) && pci_has_gpu(kind->pci_vendor);
+}
+
+// Falling back from a GPU that does not work would let a gate pass on the cpu's times.
+static GPtrArray *pick_first_kind(Child **worker, GError **error) {
+    const char *broken = NULL;
+    const DeviceKind *kind = DEVICE_KINDS;
+    for (; kind_is_gpu(kind->name); kind++) {
+        g_autoptr(GError) absence = NULL;
+        GPtrArray *found = pick(kind, "0", worker, &absence);
+        if (found)
+            return found;
+        if (gpu_is_expected(kind))
+            broken = intern_printf("%s fails: %s", kind->name, absence->message);
+    }
+    if (!broken)
+        return pick(kind, "0", worker, error);
+    fail(error, "this machine has a GPU, but %s. Mend that, or use --device cpu", broken);
+    return NULL;
+}
+
 GPtrArray *probe_devices(const char *option, Child **worker, GError **error) {
     const DeviceKind *kind;
     if (!parse_kind(option, &kind, error))
         return NULL;
-    if (!kind) {
-        for (kind = DEVICE_KINDS; kind[1].name; kind++) {
-            g_autoptr(GError) absence = NULL;
-            GPtrArray *found = pick(kind, "0", worker, &absence);
-            if (found)
-                return found;
-        }
-    }
-    GPtrArray *found =
-        pick(kind, option && strchr(option, ':') ? strchr(option, ':') + 1 : "0", worker, error);
+    const char *numbers = option && strchr(option, ':') ? strchr(option, ':') + 1 : "0";
+    GPtrArray *found = kind ? pick(kind, numbers, worker, error) : pick_first_kind(worker, error);
     if (!found)
         g_prefix_error(error, "--device %s cannot be used (see perfsweep devices): ",
                        option ? option : "auto");

@@ -159,6 +159,7 @@ static void push_native(lua_State *lua, const Setting *setting) {
 static int open_modules(lua_State *lua) {
     const Setting *setting = lua_touserdata(lua, 1);
     luaL_openlibs(lua);
+    limits_cover_coroutines(lua);
     lua_pushstring(lua, setting->file);
     lua_setfield(lua, LUA_REGISTRYINDEX, "file");
     luaL_getsubtable(lua, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);

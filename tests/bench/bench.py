@@ -31,7 +31,7 @@ def default_device():
     listing = subprocess.run(
         [PROGRAM, "devices"], capture_output=True, text=True, check=True
     ).stdout
-    return next(line for line in listing.splitlines() if line.endswith("(auto)")).split(":")[0]
+    return next((line for line in listing.splitlines() if "(auto)" in line), "cpu").split(":")[0]
 
 
 def main():

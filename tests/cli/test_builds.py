@@ -1,5 +1,6 @@
 """Backends, the pool and the cache."""
 
+import re
 import shutil
 
 import pytest
@@ -158,7 +159,7 @@ def test_bundled_kernels_compile_for_a_gpu_that_is_not_here(ps, devices, tmp_pat
     )
 
 
-@pytest.mark.parametrize(("kind", "arch"), [("hip", "gfx90a"), ("cuda", "sm_90")])
+@pytest.mark.parametrize(("kind", "arch"), [("hip", "gfx90a"), ("cuda", "sm_80"), ("cuda", "sm_90")])
 def test_build_records_scratch_and_shared_memory(ps, devices, kind, arch):
     if "built without" in devices[kind]:
         pytest.skip(f"built without {kind}")
@@ -175,6 +176,23 @@ def test_build_records_scratch_and_shared_memory(ps, devices, kind, arch):
         return ps.suite({ name = "k", backend = ps.backend.source({ file = "k.hip", entry = "k" }), shapes = { { n = 1 } },
           kernel = function() return { args = {}, grid = 1, block = 64 } end })""",
     )
-    row = ps("build", "k.lua", "--arch", arch).results["n=1"]
+    done = ps("build", "k.lua", "--arch", arch)
+    row = done.results["n=1"]
+    assert re.search(r"(NVRTC |\.so\.)\d+\.\d", done.manifest["environments"][0]["compiler"])
     assert 1200 <= int(row["spill_bytes"]) < 1300
-    assert int(row["shared_bytes"]) in (4000, 5024)  # sm_90 reserves 1 KiB
+    assert int(row["shared_bytes"]) == 4000
+
+
+def test_nvrtc_finds_the_toolkits_headers_and_must_make_machine_code(ps, devices):
+    if "built without" in devices["cuda"]:
+        pytest.skip("built without cuda")
+    ps.write("k.cu", '#include <cooperative_groups.h>\nextern "C" __global__ void k() {}')
+    ps.write(
+        "k.lua",
+        """local ps = require("perfsweep")
+        return ps.suite({ name = "k", backend = ps.backend.source({ file = "k.cu", entry = "k" }), shapes = { { n = { 1, 2 } } },
+          kernel = function(c) return { args = {}, grid = 1, block = 64, flags = { c.n == 2 and "-dlto" or nil } } end })""",
+    )
+    done = ps("build", "k.lua", "--arch", "sm_90", code=3)
+    assert done.statuses == {"n=1": "built", "n=2": "build-failed"}
+    assert "-dlto" in done.results["n=2"]["note"]

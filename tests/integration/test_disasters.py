@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 from kills import SWEEP, kill_accepts, kill_runs
+from project import PROGRAM
 
 
 def test_killing_runs(ps):
@@ -56,3 +57,22 @@ def test_a_full_disk_leaves_the_baseline_whole(ps, disk):
     assert set(
         ps.run("--baselines", "disk", salt=99, **SWEEP).column("comparison", "method").values()
     ) == {"paired"}
+
+
+def test_a_gpu_that_does_not_work_is_not_replaced_by_the_cpu(ps, devices):
+    if os.geteuid() != 0 or "hipGetDeviceCount" not in devices["hip"] or "(auto)" not in devices["cpu"]:
+        pytest.skip("this needs root, the HIP binding and no GPU")
+    ps.suite()
+    ps.write("bus/0000:03:00.0/vendor", "0x1002\n")
+    ps.write("bus/0000:03:00.0/class", "0x120000\n")
+
+    def with_the_card(*arguments):
+        script = 'mount --bind bus /sys/bus/pci/devices && exec "$@"'
+        argv = ["unshare", "--mount", "sh", "-c", script, "sh", PROGRAM, *arguments]
+        return subprocess.run(argv, cwd=ps.folder, env=ps.env, capture_output=True, text=True)
+
+    refused = with_the_card("run", "suite.lua", "--accept")
+    assert refused.returncode == 2 and "has a GPU, but hip fails" in refused.stderr
+    assert not (ps.folder / "baselines").exists()
+    assert "(auto)" not in with_the_card("devices").stdout
+    assert with_the_card("run", "suite.lua", "--accept", "--device", "cpu").returncode == 0

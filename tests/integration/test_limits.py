@@ -25,6 +25,7 @@ from project import snapshot
             {"shapes": "{ { n = ps.range(1, 1e4), a = ps.range(1, 1e4), b = ps.range(1, 1e4) } }"},
             "the limit is",
         ),
+        ({"shapes": "coroutine.wrap(function() while true do end end)()"}, "endless loop"),
         ({"shapes": "{ { n = ps.range(1, 9, 0) } }"}, "change the step"),
         ({"configs": "(function() local a = {} a.b = a return a end)()"}, "nest more than"),
     ],
