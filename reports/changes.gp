@@ -1,9 +1,9 @@
 # $changes: row, change, low, high, verdict, case. Also set: label_share, rows, least, most.
-set xrange [least - (most - least) / 20 : most + (most - least) / 20]
+set xrange [least - (most - least) / 20.0 : most + (most - least) / 20.0]
 set yrange [-0.7 : rows - 0.3]
 set xlabel 'change of time: faster to the left, slower to the right'
 set format x '%+g%%'
-magnitude = 10 ** floor(log10(most - least))
+magnitude = 10.0 ** floor(log10(most - least))
 set xtics magnitude * ((most - least) / magnitude < 2.5 ? 0.5 : (most - least) / magnitude < 5 ? 1 : 2)
 set lmargin at screen label_share
 set ytics scale 0 font ',11'

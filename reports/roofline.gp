@@ -1,6 +1,6 @@
 # $cases: FLOPs per byte, TFLOP/s, the roof's TFLOP/s, which roof. Also set: least, most.
 set logscale xy
-set xrange [least / 2 : most * 2]
+set xrange [least / 2.0 : most * 2]
 set xlabel 'FLOPs per byte'
 set ylabel 'TFLOP/s'
 set format '%g'

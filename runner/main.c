@@ -1,3 +1,4 @@
+#include "base/process.h"
 #include "base/text.h"
 #include "build/builder.h"
 #include "cli/commands.h"
@@ -48,6 +49,7 @@ int main(int argc, char **argv) {
     if (g_str_equal(argv[1], BUILDER_ROLE))
         builder_main();
 
+    process_settle_environment();
     g_autoptr(GError) error = NULL;
     ExitCode exit_code = EXIT_PASSED;
     if (g_str_equal(argv[1], "--version"))

@@ -1,8 +1,11 @@
 #include "base/json.h"
 
 json_object *json_parse(const char *text) {
-    json_object *value = json_tokener_parse(text);
-    if (json_object_is_type(value, json_type_object))
+    json_tokener *tokener = json_tokener_new();
+    json_object *value = json_tokener_parse_ex(tokener, text, -1);
+    const char *rest = text + (value ? json_tokener_get_parse_end(tokener) : 0);
+    json_tokener_free(tokener);
+    if (json_object_is_type(value, json_type_object) && !rest[strspn(rest, " \t\r\n")])
         return value;
     json_object_put(value);
     return NULL;

@@ -7,6 +7,19 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+void process_settle_environment(void) {
+    // Git sets these for a hook. They override -C, and would aim a checkout at the user's own index.
+    const char *const *misleading = COMMAND(
+        "GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE",
+        "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_SHALLOW_FILE", "GIT_PREFIX",
+        // gnuplot fails on a terminal that it lacks, and gettext prefers LANGUAGE to the locale.
+        "GNUTERM", "LANGUAGE");
+    for (; *misleading; misleading++)
+        g_unsetenv(*misleading);
+    // Compilers' messages and tools' numbers are read back.
+    g_setenv("LC_ALL", "C.UTF-8", true);
+}
+
 static GSpawnFlags spawn_flags(void) {
     return G_SPAWN_SEARCH_PATH | G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_CLOEXEC_PIPES;
 }

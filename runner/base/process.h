@@ -5,6 +5,9 @@
 
 #define COMMAND(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+// Clears the variables that would mislead the programs that we run. Call it before any thread.
+void process_settle_environment(void);
+
 // What the command printed on stdout, without the white space around it. On failure the error
 // holds its stderr. `folder` may be NULL.
 char *process_output(const char *folder, const char *const *argv, GError **error);

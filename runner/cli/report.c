@@ -9,7 +9,7 @@
 
 // The first night has no history yet, and one that cannot be read must not cost the verdict.
 static GHashTable *known_regressions(const Run *run, const char *db) {
-    if (!path_exists(db))
+    if (!history_exists(db))
         return g_hash_table_new(NULL, NULL);
     g_autoptr(GError) error = NULL;
     g_autoptr(History) history = history_open(db, false, &error);
@@ -21,9 +21,9 @@ static GHashTable *known_regressions(const Run *run, const char *db) {
 
 ExitCode present_run(const Run *run, const Options *options, GError **error) {
     g_autoptr(Summary) summary = summary_new(run);
-    summary->known = options->db ? known_regressions(run, options->db) : NULL;
-    // First, since the page waits for gnuplot and the disassemblers.
+    // First, since the page waits for the history, gnuplot and the disassemblers.
     print_summary(summary);
+    summary->known = options->db ? known_regressions(run, options->db) : NULL;
     if (!write_reports(summary, options->split, error) || (run->tunes && !write_tuning(run, error)))
         return summary->gate.exit_code == EXIT_REGRESSED ? EXIT_REGRESSED : EXIT_CANNOT_SAY;
     printf("Report: %s\n", path_join(run->folder, "report.html"));

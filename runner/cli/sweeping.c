@@ -68,11 +68,12 @@ static ExitCode sweep_here(const Options *options, const Settings *settings, GEr
 }
 
 static ExitCode sweep_on_slurm(const Options *options, const Settings *settings, GError **error) {
+    const char *earlier = slurm_job_in(settings->out);
     g_autoptr(RunFolder) folder = run_folder_open(settings->out, settings->resume, error);
     if (!folder)
         return EXIT_BAD_INPUT;
     g_autoptr(GPtrArray) shards = slurm_run(
-        &(ArrayJob){folder->path, options->slurm, options->forwarded, options->sbatch}, error);
+        &(ArrayJob){folder->path, options->slurm, options->forwarded, options->sbatch, earlier}, error);
     g_autoptr(Run) merged = shards ? merge_runs(shards, error) : NULL;
     if (!merged)
         return EXIT_BAD_INPUT;

@@ -3,6 +3,7 @@
 #include "base/files.h"
 
 #include <sqlite3.h>
+#include <sys/stat.h>
 
 enum { APPLICATION_ID = 0x70737770, SCHEMA_VERSION = 1, BUSY_MS = 600000 };
 
@@ -77,8 +78,14 @@ static void finalize(void *statement) {
     sqlite3_finalize(statement);
 }
 
+// A first `add` that fails leaves an empty file.
+bool history_exists(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_size > 0;
+}
+
 History *history_open(const char *path, bool for_adding, GError **error) {
-    if (!for_adding && !path_exists(path)) {
+    if (!for_adding && !history_exists(path)) {
         fail(error,
              "there is no history %s; perfsweep history add makes it, and --db names another",
              path);

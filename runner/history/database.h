@@ -5,6 +5,7 @@
 
 typedef struct History History;
 
+bool history_exists(const char *path);
 // Only `for_adding` creates the file. What is added counts from history_commit on, all or nothing.
 History *history_open(const char *path, bool for_adding, GError **error);
 void history_close(History *history);

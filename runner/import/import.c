@@ -32,9 +32,9 @@ static bool import_json(Import *import, const char *text, GError **error) {
     // json-c reads NaN, but not the spellings of C's printf.
     g_autoptr(GRegex) odd = g_regex_new("(?<=\":)\\s*-?(nan|NaN|inf)(?=\\s*[,}])", 0, 0, NULL);
     g_autofree char *plain = g_regex_replace_literal(odd, text, -1, 0, "NaN", 0, NULL);
-    g_autoptr(json_object) root = plain ? json_parse(g_strchomp(plain)) : NULL;
+    g_autoptr(json_object) root = plain ? json_parse(plain) : NULL;
     if (!root)
-        return fail(error, "%s is not valid JSON; it may be cut short, if its tool did not finish",
+        return fail(error, "%s is not valid JSON; it may be cut short, or be several outputs joined",
                     import->path);
     for (size_t i = 0; i < G_N_ELEMENTS(JSON_IMPORTERS) && !import->tool; i++) {
         if (!JSON_IMPORTERS[i](import, root, error)) {

@@ -39,8 +39,8 @@ const char *git_commit(const char *top, const char *revision, GError **error) {
     if (!commit)
         fail(error,
              "'%s' is not a commit of %s; check its spelling, and in a shallow clone fetch it "
-             "first (git fetch origin %s)",
-             revision, top, revision);
+             "first (git fetch origin BRANCH) and name it FETCH_HEAD",
+             revision, top);
     return commit;
 }
 
@@ -85,10 +85,47 @@ static bool export_submodules(const char *top, const char *folder, GError **erro
     return true;
 }
 
-// A clone that borrows the user's objects. A worktree would leave an entry in their repository.
+static const char *git_path(const char *top, const char *name, GError **error) {
+    return GIT(top, error, "rev-parse", "--path-format=absolute", "--git-path", name);
+}
+
+static bool write_lines(const char *folder, const char *name, const char *lines, GError **error) {
+    return !lines || !*lines ||
+           file_write(path_join(folder, ".git", name), intern_printf("%s\n", lines), -1, error);
+}
+
+// A repository with the user's objects and tags, for build scripts that ask git their version.
+// A worktree would leave an entry in the user's, and a clone of a shallow one lacks its fetches.
+static bool borrow_repository(const char *top, const char *commit, const char *folder,
+                              GError **error) {
+    const char *format = GIT(top, error, "rev-parse", "--show-object-format"),
+               *objects = format ? git_path(top, "objects", error) : NULL,
+               *shallow = objects ? git_path(top, "shallow", error) : NULL;
+    return shallow &&
+           GIT(top, error, "init", "--quiet", "--template=", "--object-format", format, folder) &&
+           write_lines(folder, "objects/info/alternates", objects, error) &&
+           write_lines(folder, "shallow", file_read_line(shallow), error) &&
+           write_lines(folder, "packed-refs",
+                       GIT(top, NULL, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"),
+                       error) &&
+           write_lines(folder, "HEAD", commit, error);
+}
+
+// Through the user's repository, which alone can fetch what a partial clone or Git LFS has left out.
+static bool check_out(const char *top, const char *commit, const char *folder, GError **error) {
+    const char *const *command =
+        COMMAND("env", intern_printf("GIT_INDEX_FILE=%s/.git/index", folder), "git", "-C", top,
+                "--work-tree", folder, "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false",
+                "-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "read-tree",
+                "--reset", "-u", "--no-recurse-submodules", commit);
+    const char *lacking = git_text(process_output(NULL, command, error))
+                              ? GIT(folder, error, "ls-files", "--deleted")
+                              : NULL;
+    return lacking && (!*lacking || fail(error, "git could not check out these files of %s: %s",
+                                         commit, lacking));
+}
+
 bool git_export(const char *top, const char *commit, const char *folder, GError **error) {
-    return GIT(top, error, "clone", "--quiet", "--shared", "--no-checkout", "--", top, folder) &&
-           GIT(folder, error, "-c", "core.hooksPath=/dev/null", "checkout", "--quiet", "--detach",
-               commit) &&
+    return borrow_repository(top, commit, folder, error) && check_out(top, commit, folder, error) &&
            export_submodules(top, folder, error);
 }

@@ -1,4 +1,4 @@
-// What the program asks of git. Nothing here changes the user's checkout or its repository.
+// What the program asks of git. Nothing here changes the user's checkout, index or references.
 #pragma once
 
 #include "base/base.h"

@@ -1,8 +1,8 @@
 #include "pipeline/slurm.h"
 
 #include "base/files.h"
-#include "base/process.h"
 #include "base/text.h"
+#include "pipeline/slurm_client.h"
 #include "report/progress.h"
 #include "store/journal.h"
 #include "store/run_folder.h"
@@ -12,6 +12,8 @@
 // The controller serves a whole cluster, so it is asked less and less often.
 static const double FIRST_POLL_S = 0.5, LAST_POLL_S = 15;
 static const double MOST_SILENCE_S = 1800;
+
+static const char JOB_FILE[] = "shards/job.id";
 
 static volatile sig_atomic_t interrupted;
 
@@ -69,37 +71,11 @@ static const char *submit(const ArrayJob *job, GError **error) {
     const char *script = write_script(job, error);
     if (!script || !shards->len)
         return script ? "" : NULL;
-    // In the name of a log, sbatch gives % a meaning.
-    g_autoptr(GString) logs = g_string_new(path_folder(script));
-    g_string_replace(logs, "%", "%%", 0);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "sbatch", "--job-name=perfsweep", NULL);
-    for (const char *const *option = job->sbatch_options; option && *option; option++)
-        g_strv_builder_add(builder, *option);
-    g_strv_builder_add_many(builder, "--parsable", intern_printf("--array=%s", shards->str),
-                            intern_printf("--output=%s/%%a.log", logs->str), script, NULL);
-    g_auto(GStrv) argv = g_strv_builder_end(builder);
-    g_autofree char *output = process_output(NULL, (const char *const *)argv, error);
-    if (!output)
+    const char *id = slurm_submit(script, shards->str, job->sbatch_options, error);
+    if (!id)
         return NULL;
-    const char *last_line = strrchr(output, '\n') ? strrchr(output, '\n') + 1 : output;
-    const char *id = intern_take(g_strndup(last_line, strspn(last_line, G_CSET_DIGITS)));
-    if (!*id) {
-        fail(error, "sbatch gave no job id; it said: %s", output);
-        return NULL;
-    }
     say("Submitted Slurm job %s, for shards %s of %d.", id, shards->str, job->shard_count);
-    return file_write(path_join(job->folder, "shards", "job.id"), id, -1, error) ? id : NULL;
-}
-
-// Slurm forgets a job some minutes after it ends, and then calls its id invalid.
-static bool is_active(const char *id, GError **error) {
-    g_autoptr(GError) refusal = NULL;
-    g_autofree char *tasks = process_output(
-        NULL, COMMAND("squeue", "--noheader", "--format=%i", "--jobs", id), &refusal);
-    if (refusal && !strstr(refusal->message, "Invalid job id"))
-        g_propagate_error(error, g_steal_pointer(&refusal));
-    return tasks && *tasks;
+    return file_write(path_join(job->folder, JOB_FILE), id, -1, error) ? id : NULL;
 }
 
 // A shard that has not started counts as much as the mean of those that have.
@@ -121,10 +97,14 @@ static bool wait_for(const ArrayJob *job, const char *id, GError **error) {
     signal(SIGINT, note_interruption);
     signal(SIGTERM, note_interruption);
     double pause_s = FIRST_POLL_S, heard_s = seconds_now();
+    const char *told = "None";
     while (!interrupted) {
         g_autoptr(GError) silence = NULL;
-        if (!is_active(id, &silence) && !silence)
+        const char *reason = slurm_reason(id, &silence);
+        if (reason && !*reason)
             return true;
+        if (reason && !g_str_equal(reason, told) && !g_str_equal(reason, "None"))
+            say("Slurm job %s waits: %s.", id, told = reason);
         heard_s = silence ? heard_s : seconds_now();
         if (silence && seconds_now() - heard_s > MOST_SILENCE_S)
             return fail(error,
@@ -136,18 +116,36 @@ static bool wait_for(const ArrayJob *job, const char *id, GError **error) {
             g_usleep(G_USEC_PER_SEC / 10);
         pause_s = fmin(pause_s * 1.2, LAST_POLL_S);
     }
-    g_free(process_output(NULL, COMMAND("scancel", id), NULL));
-    say("Interrupted, and cancelled Slurm job %s. To go on, add: --resume --out %s", id,
-        text_shell_word(job->folder));
+    g_autoptr(GError) refusal = NULL;
+    slurm_cancel(id, &refusal);
+    say("Interrupted, and %s Slurm job %s%s. To go on, add: --resume --out %s",
+        refusal ? "could not cancel" : "cancelled", id,
+        refusal ? intern_printf(" (%s)", refusal->message) : "", text_shell_word(job->folder));
     signal(interrupted, SIG_DFL);
     raise(interrupted);
     return fail(error, "interrupted");
 }
 
+const char *slurm_job_in(const char *folder) {
+    return folder ? file_read_line(path_join(folder, JOB_FILE)) : NULL;
+}
+
+// A job whose run has been replaced would write its shards among the new one's.
+static bool outlast_earlier_job(const ArrayJob *job, GError **error) {
+    const char *reason = job->earlier ? slurm_reason(job->earlier, error) : "";
+    if (!reason || !*reason)
+        return reason;
+    if (slurm_job_in(job->folder) == job->earlier)
+        return wait_for(job, job->earlier, error);
+    say("Cancelling Slurm job %s, whose run this one replaces.", job->earlier);
+    if (!slurm_cancel(job->earlier, error) || !wait_for(job, job->earlier, error))
+        return false;
+    path_remove(path_join(job->folder, "shards"));
+    return true;
+}
+
 GPtrArray *slurm_run(const ArrayJob *job, GError **error) {
-    g_autofree char *earlier = NULL;
-    g_file_get_contents(path_join(job->folder, "shards", "job.id"), &earlier, NULL, NULL);
-    if ((earlier && is_active(earlier, error) && !wait_for(job, intern(earlier), error)) || *error)
+    if (!outlast_earlier_job(job, error))
         return NULL;
     const char *id = submit(job, error);
     if (!id || (*id && !wait_for(job, id, error)))

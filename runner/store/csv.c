@@ -41,6 +41,7 @@ typedef struct {
     GPtrArray *cells;
     GStringChunk *texts;
     bool blank;
+    bool is_strict, in_row; // the second while a quoted cell runs on past its line
     guint line, row_line;
     char delimiter;
     bool points_may_group; // whether 2.000 may be two thousand
@@ -103,32 +104,41 @@ static void on_row(int terminator G_GNUC_UNUSED, void *context) {
     g_ptr_array_set_size(reader->cells, 0);
     g_string_chunk_clear(reader->texts);
     reader->blank = true;
+    reader->in_row = false;
 }
 
-// A line at a time, so that an error can say which.
+static void set_strictness(struct csv_parser *parser, bool is_strict) {
+    csv_set_opts(parser, CSV_EMPTY_IS_NULL | (is_strict ? CSV_STRICT | CSV_STRICT_FINI : 0));
+}
+
+// A line at a time, so that an error can say which. A quote that spans lines must be right even in
+// a log, or it would swallow the rows after it.
 static void parse(struct csv_parser *parser, const char *text, const char *end, Reader *reader) {
     for (size_t size; text < end && !reader->error; text += size, reader->line++) {
         const char *newline = memchr(text, '\n', (size_t)(end - text));
         size = (size_t)((newline ? newline + 1 : end) - text);
+        set_strictness(parser, reader->is_strict || reader->in_row);
+        reader->in_row |= strspn(text, " \t\r\n") < size;
         if (csv_parse(parser, text, size, on_cell, on_row, reader) != size && !reader->error)
             fail(&reader->error,
                  "%u: a quote is out of place; a cell with quotes must be quoted whole, with its "
                  "own quotes doubled",
                  reader->line);
     }
+    set_strictness(parser, true);
     if (!reader->error && csv_fini(parser, on_cell, on_row, reader) != 0)
-        fail(&reader->error, "%u: the file ends inside a quoted cell, so it is cut short",
+        fail(&reader->error, "%u: the file ends inside a quoted cell, so it is cut short or a quote is not closed",
              reader->line - 1);
 }
 
-static bool read_rows(const char *path, const char *text, unsigned char options, CsvVisitor visit,
+static bool read_rows(const char *path, const char *text, bool is_strict, CsvVisitor visit,
                       void *context, GError **error) {
     struct csv_parser parser;
-    if (csv_init(&parser, options | CSV_EMPTY_IS_NULL) != 0)
+    if (csv_init(&parser, 0) != 0)
         return fail(error, "libcsv did not start");
     g_autoptr(GPtrArray) cells = g_ptr_array_new();
     g_autoptr(GStringChunk) texts = g_string_chunk_new(4096);
-    Reader reader = {visit, context, NULL, cells, texts, true, 1, 1, find_delimiter(text)};
+    Reader reader = {visit, context, .cells = cells, .texts = texts, .blank = true, .is_strict = is_strict, .line = 1, .row_line = 1, .delimiter = find_delimiter(text)};
     // One number that can only be read as a decimal settles it for the file.
     reader.points_may_group =
         reader.delimiter == ';' &&
@@ -145,12 +155,12 @@ static bool read_rows(const char *path, const char *text, unsigned char options,
 
 bool csv_read(const char *path, CsvVisitor visit, void *context, GError **error) {
     g_autofree char *text = file_read_text(path, error);
-    return text && read_rows(path, text, CSV_STRICT | CSV_STRICT_FINI, visit, context, error);
+    return text && read_rows(path, text, true, visit, context, error);
 }
 
 bool csv_read_text(const char *path, const char *text, CsvVisitor visit, void *context,
                    GError **error) {
-    return read_rows(path, text, 0, visit, context, error);
+    return read_rows(path, text, false, visit, context, error);
 }
 
 int csv_column(const CsvRow *header, const char *name) {

@@ -1,7 +1,7 @@
 """--against, --across, bisect and selftest."""
 
 import pytest
-from project import snapshot
+from project import PROGRAM, snapshot
 
 
 def test_against_uses_each_revisions_own_suite_and_touches_nothing(ps):
@@ -73,6 +73,50 @@ def test_the_toolchain_is_built_in_each_tree_and_once_for_a_commit(ps, tmp_path)
     assert [line == str(ps.folder) for line in log.read_text().splitlines()] == [True, False, True]
     ps.script("make-tool", "echo no linker >&2; exit 1")
     assert "no linker" in ps("run", "suite.lua", "--against", "main", code=2).err
+
+
+def commit_a_slower_branch(ps):
+    ps.suite("perf/suite.lua")
+    ps.commit("first")
+    ps.git("tag", "-a", "-m", "one", "v1")
+    ps.git("checkout", "-q", "-b", "feature")
+    ps.suite("perf/suite.lua", micros=150)
+    ps.write("feature.c", "")
+    ps.commit("slower")
+
+
+@pytest.mark.parametrize("linked", [False, True])
+def test_against_in_a_git_hook_leaves_the_commit_alone(ps, tmp_path, linked):
+    commit_a_slower_branch(ps)
+    ps.env["XDG_CACHE_HOME"] = str(tmp_path / "cache")
+    ps.script(
+        ".git/hooks/pre-commit",
+        f'"{PROGRAM}" run perf/suite.lua --device cpu --against main --out out; echo $? >out/code',
+    )
+    if linked:
+        ps.git("worktree", "add", "-q", "-b", "linked", tmp_path / "linked")
+        ps.folder = tmp_path / "linked"
+    ps.write("perf/plain.c", (ps.folder / "perf/plain.c").read_text() + "\n")
+    ps.git("commit", "-q", "-a", "-m", "more")
+    assert (ps.folder / "out/code").read_text() == "1\n"
+    assert ps.git("show", "--name-only", "--format=") == "perf/plain.c"
+    assert ps.git("branch", "--show-current") == ("linked" if linked else "feature")
+
+
+@pytest.mark.parametrize("thrift", ["--depth=1", "--filter=blob:none", "--sparse"])
+def test_against_in_a_thrifty_clone(ps, tmp_path, thrift):
+    commit_a_slower_branch(ps)
+    ps.env["XDG_CACHE_HOME"] = str(tmp_path / "cache")
+    ps.git("config", "uploadpack.allowFilter", "true")
+    ps.git("clone", "-q", thrift, ps.folder.as_uri(), tmp_path / "clone")
+    ps.folder = tmp_path / "clone"
+    if thrift == "--sparse":
+        ps.git("sparse-checkout", "add", "perf")
+    ps.git("fetch", "-q", "--depth=1", "--tags", "origin", "main")
+    done = ps("run", "perf/suite.lua", "--against", "FETCH_HEAD", code=1)
+    assert set(done.verdicts.values()) == {"regressed"}
+    (tree,) = (tmp_path / "cache/perfsweep/trees").glob("*/tree")
+    assert ps.git("-C", tree, "describe", "--dirty") == "v1"
 
 
 def test_against_needs_a_revision(ps):

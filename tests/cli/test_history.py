@@ -96,6 +96,8 @@ def test_files_of_others_are_left_alone(ps):
     assert "did not write" in ps("history", "report", "--out", "www", code=2).err
     assert "no history" in ps("history", "report", "--db", "none.db", code=2).err
     assert snapshot(ps.folder) == before
+    ps("history", "add", "absent.csv", "--db", "new.db", code=2)
+    assert "no history" in ps("history", "report", "--db", "new.db", code=2).err
 
 
 def test_text_stays_text(ps):

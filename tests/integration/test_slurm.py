@@ -107,6 +107,31 @@ def test_resume_waits_for_a_job_that_outlived_its_submitter(ps):
     assert again.returncode == 0
 
 
+def test_a_new_run_cancels_the_job_that_it_replaces(ps, cluster):
+    process, _, job = start_held(ps)
+    process.kill()
+    process.communicate()
+    done = ps(*RESUME[:-1], "--filter", "n=1")
+    assert f"Cancelling Slurm job {job}" in done.err
+    assert set(done.results) == {"n=1 u=1", "n=1 u=2"}
+
+
+def test_the_users_settings_do_not_hide_the_job(ps):
+    ps.env.update(SQUEUE_PARTITION="other", SQUEUE_STATES="all", SBATCH_WAIT="1")
+    options = ["--sbatch=--begin=now+2", "--sbatch=--array=%1", "--sbatch=--job-name=mine"]
+    done = ps.run("--no-baseline", "--slurm", "2", *options)
+    assert "waits: BeginTime" in done.err
+    assert len(done.results) == 2
+
+
+def test_a_job_on_another_cluster_is_asked_for_there(ps):
+    ps.script("bin/sbatch", "echo '777;far'")
+    ps.script("bin/squeue", 'echo "$@" >asked; echo "CLUSTER: far"')
+    ps.run("--slurm", "1", code=2, env={"PATH": f"{ps.folder}/bin:{os.environ['PATH']}"})
+    assert {"far", "777"} <= set((ps.folder / "asked").read_text().split())
+
+
 def test_mistakes_come_back(ps):
     assert "invalid partition" in ps.run("--slurm", "2", "--sbatch=--partition=none", code=2).err
+    assert "--array=%4" in ps.run("--slurm", "2", "--sbatch=--array=1-2", code=2).err
     assert "did you mean 'axes'?" in ps.run("--slurm", "1", code=2, extra="axis = {},").err
