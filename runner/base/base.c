@@ -43,6 +43,15 @@ const char *intern_take(char *text) {
     return interned;
 }
 
+const char *intern_until(const char *text, const char *stops) {
+    size_t length = strcspn(text, stops);
+    char small[64];
+    if (length >= sizeof small)
+        return intern_take(g_strndup(text, length));
+    *(char *)mempcpy(small, text, length) = '\0';
+    return intern(small);
+}
+
 const char *intern_printf(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -64,6 +73,22 @@ const char *digest_finish(GChecksum *checksum) {
 void digest_add(GChecksum *checksum, const char *part) {
     part = part ? part : "";
     g_checksum_update(checksum, (const guchar *)part, (gssize)strlen(part) + 1);
+}
+
+static int compare_texts(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void sort_texts(GPtrArray *texts) {
+    g_ptr_array_sort(texts, compare_texts);
+}
+
+const char *text_after_bom(const char *text) {
+    return g_str_has_prefix(text, "\uFEFF") ? text + strlen("\uFEFF") : text;
+}
+
+double seconds_of(struct timespec time) {
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
 double seconds_now(void) {

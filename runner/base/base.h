@@ -7,6 +7,7 @@
 #include <glib.h>
 #include <math.h>
 #include <stdbool.h>
+#include <time.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -33,6 +34,8 @@ void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 const char *intern(const char *text);
 const char *intern_take(char *text);
+// The start of the text, before any of the characters in `stops`.
+const char *intern_until(const char *text, const char *stops);
 const char *intern_printf(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 // The first 128 bits of the SHA-256, in hex.
@@ -41,6 +44,11 @@ const char *digest_finish(GChecksum *checksum);
 // Adds one part of a compound key, so that ("ab", "c") and ("a", "bc") differ.
 void digest_add(GChecksum *checksum, const char *part);
 
+// Sorts an array of texts, bytewise.
+void sort_texts(GPtrArray *texts);
+const char *text_after_bom(const char *text);
+
+double seconds_of(struct timespec time);
 double seconds_now(void);
 const char *timestamp_now(void);
 // An ISO 8601 date, with or without a time, in the same form. UTC unless it says. NULL if it is

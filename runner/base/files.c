@@ -5,14 +5,8 @@
 #include <ftw.h>
 #include <gio/gio.h>
 #include <stdio.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-struct FileLock {
-    int descriptor;
-    const char *path_to_remove;
-};
 
 const char *path_folder(const char *path) {
     return intern_take(g_path_get_dirname(path));
@@ -62,16 +56,12 @@ bool folder_make(const char *path, GError **error) {
     return g_mkdir_with_parents(path, 0777) == 0 || fail_errno(error, "create the folder", path);
 }
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 GPtrArray *folder_list(const char *path) {
     GPtrArray *names = g_ptr_array_new();
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
     for (const char *name; folder && (name = g_dir_read_name(folder));)
         g_ptr_array_add(names, (char *)intern(name));
-    g_ptr_array_sort(names, compare_names);
+    sort_texts(names);
     return names;
 }
 
@@ -83,61 +73,6 @@ static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSE
 
 void path_remove(const char *path) {
     nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-}
-
-static FileLock *take_lock(const char *path, int kind, const char *waiting, GError **error) {
-    // NFS locks only files that are open for writing; another user's file may only be read.
-    int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
-    if (descriptor < 0)
-        descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
-    if (descriptor < 0) {
-        fail_errno(error, "open the lock", path);
-        return NULL;
-    }
-    int refused = flock(descriptor, kind | LOCK_NB);
-    if (refused && errno == EWOULDBLOCK && waiting) {
-        static const char *said;
-        if (g_atomic_pointer_exchange(&said, waiting) != waiting)
-            say("%s", waiting);
-        refused = TEMP_FAILURE_RETRY(flock(descriptor, kind));
-    }
-    if (refused) {
-        if (errno == EWOULDBLOCK)
-            fail(error, "another perfsweep is using %s", path_folder(path));
-        else
-            fail_errno(error, "lock", path);
-        close(descriptor);
-        return NULL;
-    }
-    return g_memdup2(&(FileLock){descriptor}, sizeof(FileLock));
-}
-
-FileLock *file_lock(const char *path, const char *waiting, GError **error) {
-    return take_lock(path, LOCK_EX, waiting, error);
-}
-
-FileLock *file_lock_shared(const char *path, GError **error) {
-    return take_lock(path, LOCK_SH, NULL, error);
-}
-
-// The last holder may have removed the file between our opening it and our locking it.
-FileLock *file_lock_tidily(const char *path, const char *waiting, GError **error) {
-    for (FileLock *lock; (lock = file_lock(path, waiting, error)); file_unlock(lock)) {
-        struct stat held, named;
-        if (fstat(lock->descriptor, &held) == 0 && stat(path, &named) == 0 &&
-            held.st_ino == named.st_ino) {
-            lock->path_to_remove = intern(path);
-            return lock;
-        }
-    }
-    return NULL;
-}
-
-void file_unlock(FileLock *lock) {
-    if (lock->path_to_remove)
-        unlink(lock->path_to_remove);
-    close(lock->descriptor);
-    g_free(lock);
 }
 
 GPtrArray *resources_extract(const char *from, const char *to, GError **error) {
@@ -156,7 +91,7 @@ GPtrArray *resources_extract(const char *from, const char *to, GError **error) {
     FOR_EACH (const char, path, paths)
         if (!file_write(path, resource_text(path_join(from, names[path_index])), -1, error))
             return NULL;
-    g_ptr_array_sort(paths, compare_names);
+    sort_texts(paths);
     return g_steal_pointer(&paths);
 }
 
@@ -172,7 +107,7 @@ char *file_read_text(const char *path, GError **error) {
     if (!g_file_get_contents(path, &text, &size, error))
         return NULL;
     if (g_utf8_validate_len(text, size, &end))
-        return g_str_has_prefix(text, "\uFEFF") ? g_strdup(text + 3) : g_steal_pointer(&text);
+        return text_after_bom(text) != text ? g_strdup(text_after_bom(text)) : g_steal_pointer(&text);
     int line = 1;
     for (const char *c = text; c < end; c++)
         line += *c == '\n';

@@ -34,17 +34,6 @@ GPtrArray *folder_list(const char *path);
 // Removes a file or a whole tree, following no links.
 void path_remove(const char *path);
 
-// A lock between processes, through a file. It ends with its holder.
-typedef struct FileLock FileLock;
-// Says `waiting` the first time that it has to wait. With none, a lock that is taken is an error.
-FileLock *file_lock(const char *path, const char *waiting, GError **error);
-// Many can hold this one at once, and keep file_lock out meanwhile.
-FileLock *file_lock_shared(const char *path, GError **error);
-// For folders that users see: the file is there only while it is held.
-FileLock *file_lock_tidily(const char *path, const char *waiting, GError **error);
-void file_unlock(FileLock *lock);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FileLock, file_unlock)
-
 // Writes the built-in files of a folder of the source tree into `to`, and gives their paths. It
 // writes nothing if one of them is there already.
 GPtrArray *resources_extract(const char *from, const char *to, GError **error);

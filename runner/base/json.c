@@ -15,7 +15,7 @@ json_object *json_read_file(const char *path, GError **error) {
     g_autofree char *text = NULL;
     if (!g_file_get_contents(path, &text, NULL, error))
         return NULL;
-    json_object *value = json_parse(text + (g_str_has_prefix(text, "\uFEFF") ? 3 : 0));
+    json_object *value = json_parse(text_after_bom(text));
     if (!value)
         fail(error,
              "%s is not whole JSON: it is cut short, edited or holds a merge conflict; restore it",

@@ -47,7 +47,7 @@ bool process_run_redirected(const char *const *argv, const Redirection *to, GErr
     g_auto(GStrv) environment = g_get_environ();
     for (const char *const *each = to->environment; *each; each++)
         environment =
-            g_environ_setenv(environment, intern_take(g_strndup(*each, strcspn(*each, "="))),
+            g_environ_setenv(environment, intern_until(*each, "="),
                              strchr(*each, '=') + 1, true);
     int input = to->input ? open(to->input, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
     int output = to->output ? open(to->output, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)

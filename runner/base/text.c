@@ -51,6 +51,12 @@ const char *text_duration(double ns) {
     return intern_printf("%.*f %s", ns < 99.995 ? 2 : 1, ns, units[unit]);
 }
 
+const char *text_span(double seconds) {
+    return seconds < 120    ? intern_printf("%.*f s", seconds < 10, seconds)
+           : seconds < 7200 ? intern_printf("%.0f min", seconds / 60)
+                            : intern_printf("%.1f h", seconds / 3600);
+}
+
 const char *text_error_line(const char *log) {
     g_autofree char *valid = g_utf8_make_valid(log, -1);
     g_auto(GStrv) lines = g_strsplit(valid, "\n", -1);

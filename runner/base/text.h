@@ -12,6 +12,8 @@ const char *text_count(gint64 count, const char *noun);
 // "12.3 µs"; empty for NaN.
 const char *text_duration(double ns);
 
+// "45 s", "12 min" or "3.5 h", for a wait.
+const char *text_span(double seconds);
 // The line of a compiler's or a runtime's output that best says what went wrong.
 const char *text_error_line(const char *log);
 

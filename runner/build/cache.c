@@ -75,8 +75,7 @@ void cache_trim(gint64 limit) {
             if (stat(path_join(folder, name), &status) == 0)
                 g_array_append_vals(entries,
                                     &(CacheEntry){path_join(folder, name), status.st_size,
-                                                  (double)status.st_mtim.tv_sec +
-                                                      (double)status.st_mtim.tv_nsec / 1e9},
+                                                  seconds_of(status.st_mtim)},
                                     1);
         }
     }

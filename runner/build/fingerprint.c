@@ -37,7 +37,7 @@ static const char *digest_contents(const char *path) {
 }
 
 static const char *digest_file(const char *path, const struct stat *status) {
-    double changed_s = (double)status->st_ctim.tv_sec + (double)status->st_ctim.tv_nsec / 1e9;
+    double changed_s = seconds_of(status->st_ctim);
     if ((double)g_get_real_time() / G_USEC_PER_SEC - changed_s < UNSETTLED_S)
         return digest_contents(path);
     const char *version = intern_printf("%s %ju %jd %.9f", path, (uintmax_t)status->st_ino,
@@ -122,7 +122,7 @@ static void scan_text(Scan *scan, const char *text, const char *folder) {
         at += strspn(at, G_CSET_a_2_z "_");
         at += strspn(at, " \t");
         if (*at == '"' || *at == '<')
-            scan_header(scan, intern_take(g_strndup(at + 1, strcspn(at + 1, "\">\n"))),
+            scan_header(scan, intern_until(at + 1, "\">\n"),
                         *at == '"' ? folder : NULL);
         else if (!g_str_has_prefix(folder, "/usr/include"))
             scan->unknowable = true; // a macro names the header
@@ -137,7 +137,7 @@ static void scan_file(Scan *scan, const char *path) {
     digest_add(scan->checksum, digest_file(path, &status));
     g_autofree char *text = NULL;
     if (status.st_size < 16 * LARGE_FILE && g_file_get_contents(path, &text, NULL, NULL))
-        scan_text(scan, text + (g_str_has_prefix(text, "\uFEFF") ? 3 : 0), path_folder(path));
+        scan_text(scan, text_after_bom(text), path_folder(path));
 }
 
 // The folder of "-Ifolder" or "-I folder", and their like.

@@ -5,7 +5,7 @@
 #include "build/backend.h"
 #include "build/builder.h"
 #include "build/cache.h"
-#include "build/code_object.h"
+#include "code/code_object.h"
 #include "build/step.h"
 #include "store/kernels.h"
 

@@ -1,7 +1,7 @@
 // Builds in parallel, each distinct request once, through the cache.
 #pragma once
 
-#include "build/resources.h"
+#include "code/resources.h"
 #include "model/hook.h"
 #include "model/rows.h"
 

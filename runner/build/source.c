@@ -67,7 +67,7 @@ static bool identify_c_compiler(Toolchain *toolchain, Child *builder, GError **e
             toolchain->version = intern(g_strstrip(*line));
         if (g_str_has_prefix(*line, " /"))
             digest_add(checksum, fingerprint_path(
-                                     intern_take(g_strndup(*line + 1, strcspn(*line + 1, " ")))));
+                                     intern_until(*line + 1, " ")));
     }
     toolchain->identity = digest_finish(checksum);
     return true;
@@ -113,7 +113,7 @@ static char *read_source(json_object *request, GError **error) {
     // Without its folder, so that the same file in another tree gives the same code.
     g_autofree char *name = g_path_get_basename(resource ? resource : file);
     g_string_append_printf(source, "#line 1 \"%s\"\n%s\n", intern_take(g_strescape(name, NULL)),
-                           contents + (g_str_has_prefix(contents, "\uFEFF") ? 3 : 0));
+                           text_after_bom(contents));
     return g_string_free(g_steal_pointer(&source), false);
 }
 

@@ -1,5 +1,6 @@
 #include "base/files.h"
 #include "cli/commands.h"
+#include "cli/present.h"
 #include "import/import.h"
 #include "judge/saved.h"
 #include "store/baseline.h"

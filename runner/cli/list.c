@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/commands.h"
+#include "pipeline/probe.h"
 #include "pipeline/session.h"
 
 #include <stdio.h>

@@ -166,7 +166,7 @@ static const char *command_as_typed(char **argv) {
 static void explain_unknown(const Command *command, char **argv, const char *const *names,
                             GError **error) {
     for (; *argv; argv++) {
-        const char *name = intern_take(g_strndup(*argv, strcspn(*argv, "=")));
+        const char *name = intern_until(*argv, "=");
         if (g_str_has_prefix(name, "--") && g_str_has_suffix((*error)->message, *argv)) {
             g_clear_error(error);
             fail(error, "%s has no option %s; %s", command->name, name,

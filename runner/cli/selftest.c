@@ -70,7 +70,7 @@ static ExitCode conclude(const Run *run, double threshold_pct) {
 static ExitCode try_planted_changes(const Options *options, const char *folder, GError **error) {
     Settings settings = options->settings;
     g_autoptr(GPtrArray) files = resources_extract("suites/selftest", folder, error);
-    g_autoptr(GPtrArray) devices = files ? probe_devices(settings.device, NULL, error) : NULL;
+    g_autoptr(GPtrArray) devices = files ? choose_devices(&settings, NULL, error) : NULL;
     if (!devices)
         return EXIT_BAD_INPUT;
     double threshold_pct = isnan(settings.threshold_pct)

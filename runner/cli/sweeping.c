@@ -1,9 +1,8 @@
 #include "cli/sweeping.h"
 
 #include "base/text.h"
-#include "cli/commands.h"
+#include "cli/present.h"
 #include "pipeline/accept.h"
-#include "pipeline/forecast.h"
 #include "pipeline/pipeline.h"
 #include "pipeline/slurm.h"
 #include "store/merge.h"
@@ -83,41 +82,6 @@ static ExitCode sweep_on_slurm(const Options *options, const Settings *settings,
         say("To finish the rest, add: --resume --out %s", text_shell_word(folder->path));
     return merge_files(shards, merged, error) ? finish_run(merged, options, error)
                                               : EXIT_CANNOT_SAY;
-}
-
-static const char *span(double seconds) {
-    return seconds < 120    ? intern_printf("%.*f s", seconds < 10, seconds)
-           : seconds < 7200 ? intern_printf("%.0f min", seconds / 60)
-                            : intern_printf("%.1f h", seconds / 3600);
-}
-
-static ExitCode forecast_levels(Settings settings, GError **error) {
-    g_autofree char *scratch = g_dir_make_tmp("perfsweep-XXXXXX", error);
-    double one_build_s = NAN;
-    bool guessed = false;
-    settings.dry_run = true;
-    settings.resume = false;
-    settings.out = scratch;
-    for (settings.level = 0; scratch && settings.level < LEVEL_COUNT; settings.level++) {
-        settings.quiet = settings.level > 0;
-        g_autoptr(Session) session = session_open(&settings, error);
-        if (!session)
-            break;
-        Forecast forecast = forecast_session(session, &one_build_s);
-        guessed |= !forecast.from_baseline;
-        if (!settings.level)
-            printf("%-10s %9s %8s %8s %9s %10s %10s %10s\n", "level", "cases", "skipped", "builds",
-                   "uncached", "building", "measuring", "about");
-        printf("%-10s %9u %8u %8u %9u %10s %10s %10s\n", LEVEL_NAMES[settings.level],
-               forecast.cases, forecast.skipped, forecast.builds, forecast.uncached_builds,
-               span(forecast.build_s), span(forecast.measure_s), span(forecast.total_s));
-    }
-    if (scratch)
-        path_remove(scratch);
-    if (guessed && !*error)
-        printf("Where the baseline has no time for a case, its time is guessed from its FLOPs and "
-               "bytes.\n");
-    return *error ? EXIT_BAD_INPUT : EXIT_PASSED;
 }
 
 static bool check_combination(const Options *options, GError **error) {

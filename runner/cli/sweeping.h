@@ -7,3 +7,4 @@ ExitCode sweep_and_present(const Options *options, GError **error);
 
 // Saves the run, accepts it if that was asked and is allowed, and presents it.
 ExitCode finish_run(Run *run, const Options *options, GError **error);
+ExitCode forecast_levels(Settings settings, GError **error);

@@ -1,11 +1,11 @@
 #include "history/database.h"
 
 #include "base/files.h"
+#include "history/sql.h"
 
-#include <sqlite3.h>
 #include <sys/stat.h>
 
-enum { APPLICATION_ID = 0x70737770, SCHEMA_VERSION = 1, BUSY_MS = 600000 };
+enum { APPLICATION_ID = 0x70737770, SCHEMA_VERSION = 1 };
 
 // Points are keyed by run first, so that adding a night only appends, however long the history.
 static const char SCHEMA[] =
@@ -18,65 +18,6 @@ static const char SCHEMA[] =
     "base_ns REAL, kernel INTEGER,"
     " base_kernel INTEGER, \"commit\" INTEGER, reason INTEGER, regressed INTEGER, PRIMARY KEY "
     "(run, \"case\")) WITHOUT ROWID;";
-
-struct History {
-    const char *path;
-    sqlite3 *db;
-    GHashTable *statements; // by the address of their text
-    bool failed;            // once set, nothing more is run
-};
-
-static bool succeeded(History *history, GError **error) {
-    return !history->failed ||
-           fail(error, "the history %s: %s", history->path, sqlite3_errmsg(history->db));
-}
-
-static bool step(History *history, sqlite3_stmt *statement) {
-    int outcome = history->failed ? SQLITE_DONE : sqlite3_step(statement);
-    history->failed |= outcome != SQLITE_ROW && outcome != SQLITE_DONE;
-    return outcome == SQLITE_ROW;
-}
-
-// `kinds` has a letter for each parameter: t for interned text, i for gint64, d for double.
-static sqlite3_stmt *query(History *history, const char *sql, const char *kinds, ...) {
-    sqlite3_stmt *statement = g_hash_table_lookup(history->statements, sql);
-    if (history->failed ||
-        (history->failed =
-             !statement && sqlite3_prepare_v2(history->db, sql, -1, &statement, NULL) != SQLITE_OK))
-        return NULL;
-    if (!g_hash_table_contains(history->statements, sql))
-        g_hash_table_insert(history->statements, (char *)sql, statement);
-    sqlite3_reset(statement);
-    va_list values;
-    va_start(values, kinds);
-    for (int i = 0; kinds[i]; i++) {
-        int outcome =
-            kinds[i] == 't' ? sqlite3_bind_text(statement, i + 1, va_arg(values, const char *), -1,
-                                                SQLITE_STATIC)
-            : kinds[i] == 'i' ? sqlite3_bind_int64(statement, i + 1, va_arg(values, gint64))
-                              : sqlite3_bind_double(statement, i + 1, va_arg(values, double));
-        history->failed |= outcome != SQLITE_OK;
-    }
-    va_end(values);
-    return statement;
-}
-
-// Zero if there is no row.
-static gint64 first_integer(History *history, sqlite3_stmt *statement) {
-    gint64 integer = step(history, statement) ? sqlite3_column_int64(statement, 0) : 0;
-    if (!history->failed)
-        history->failed = sqlite3_reset(statement) != SQLITE_OK;
-    return integer;
-}
-
-static void execute(History *history, const char *sql) {
-    history->failed =
-        history->failed || sqlite3_exec(history->db, sql, NULL, NULL, NULL) != SQLITE_OK;
-}
-
-static void finalize(void *statement) {
-    sqlite3_finalize(statement);
-}
 
 // A first `add` that fails leaves an empty file.
 bool history_exists(const char *path) {
@@ -93,39 +34,26 @@ History *history_open(const char *path, bool for_adding, GError **error) {
     }
     if (for_adding && !folder_make(path_folder(path), error))
         return NULL;
-    g_autoptr(History) history =
-        g_memdup2(&(History){path, NULL, g_hash_table_new_full(NULL, NULL, NULL, finalize), false},
-                  sizeof(History));
-    // Even a reader may write, to roll back what a killed writer left.
-    history->failed = sqlite3_open_v2(path_absolute(path), &history->db,
-                                      SQLITE_OPEN_READWRITE | (for_adding ? SQLITE_OPEN_CREATE : 0),
-                                      NULL) != SQLITE_OK ||
-                      sqlite3_busy_timeout(history->db, BUSY_MS) != SQLITE_OK;
-    execute(history, for_adding ? "BEGIN IMMEDIATE" : "BEGIN");
+    g_autoptr(History) history = sql_open(path, for_adding);
+    sql_execute(history, for_adding ? "BEGIN IMMEDIATE" : "BEGIN");
     bool is_ours =
-        first_integer(history, query(history, "PRAGMA application_id", "")) == APPLICATION_ID;
+        sql_first_integer(history, sql_query(history, "PRAGMA application_id", "")) == APPLICATION_ID;
     bool is_empty =
-        !first_integer(history, query(history, "SELECT count(*) FROM sqlite_master", ""));
-    gint64 version = first_integer(history, query(history, "PRAGMA user_version", ""));
+        !sql_first_integer(history, sql_query(history, "SELECT count(*) FROM sqlite_master", ""));
+    gint64 version = sql_first_integer(history, sql_query(history, "PRAGMA user_version", ""));
     if (is_empty && for_adding)
-        execute(history, intern_printf("%s PRAGMA application_id = %d; PRAGMA user_version = %d",
+        sql_execute(history, intern_printf("%s PRAGMA application_id = %d; PRAGMA user_version = %d",
                                        SCHEMA, APPLICATION_ID, SCHEMA_VERSION));
-    if (succeeded(history, error) && !is_ours && !(is_empty && for_adding))
+    if (sql_succeeded(history, error) && !is_ours && !(is_empty && for_adding))
         fail(error, "%s is not a history of perfsweep's; name another file with --db", path);
     else if (!*error && version > SCHEMA_VERSION)
         fail(error, "%s is from a later perfsweep; upgrade this one", path);
     return *error ? NULL : g_steal_pointer(&history);
 }
 
-void history_close(History *history) {
-    g_hash_table_unref(history->statements);
-    sqlite3_close(history->db);
-    g_free(history);
-}
-
 bool history_commit(History *history, GError **error) {
-    execute(history, "COMMIT");
-    return succeeded(history, error);
+    sql_execute(history, "COMMIT");
+    return sql_succeeded(history, error);
 }
 
 static const char *device_of(const Run *run, const Result *result) {
@@ -136,21 +64,21 @@ static const char *device_of(const Run *run, const Result *result) {
 }
 
 static gint64 find_case(History *history, const Run *run, const Result *result) {
-    return first_integer(
-        history, query(history, "SELECT id FROM cases WHERE suite = ? AND device = ? AND name = ?",
+    return sql_first_integer(
+        history, sql_query(history, "SELECT id FROM cases WHERE suite = ? AND device = ? AND name = ?",
                        "ttt", result->key.suite, device_of(run, result), result->key.id));
 }
 
 static gint64 number_of_text(History *history, const char *text) {
     gint64 number =
-        text ? first_integer(history,
-                             query(history, "SELECT id FROM texts WHERE text = ?", "t", text))
+        text ? sql_first_integer(history,
+                             sql_query(history, "SELECT id FROM texts WHERE text = ?", "t", text))
              : 0;
     return number || !text
                ? number
-               : first_integer(
+               : sql_first_integer(
                      history,
-                     query(history, "INSERT INTO texts (text) VALUES (?) RETURNING id", "t", text));
+                     sql_query(history, "INSERT INTO texts (text) VALUES (?) RETURNING id", "t", text));
 }
 
 static gint64 number_of_kernel(const char *id) {
@@ -163,16 +91,16 @@ static void add_point(History *history, gint64 run_number, const Run *run, const
                       const Comparison *comparison) {
     gint64 number = find_case(history, run, result);
     if (!number)
-        number = first_integer(
+        number = sql_first_integer(
             history,
-            query(history, "INSERT INTO cases (suite, device, name) VALUES (?, ?, ?) RETURNING id",
+            sql_query(history, "INSERT INTO cases (suite, device, name) VALUES (?, ?, ?) RETURNING id",
                   "ttt", result->key.suite, device_of(run, result), result->key.id));
     const Comparison none = {0}, *with = comparison ? comparison : &none;
     // Under --across the other side is another case, and no baseline.
     bool is_paired = (with->method == METHOD_PAIRED || with->method == METHOD_IDENTICAL) &&
                      run->versus != VERSUS_AXIS;
-    step(history,
-         query(history, "INSERT INTO points VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    sql_step(history,
+         sql_query(history, "INSERT INTO points VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                "iiidddiiiii", run_number, number, (gint64)result->status, result->time.ns,
                is_paired ? 1 + with->change_pct / 100 : NAN, is_paired ? with->base.ns : NAN,
                number_of_kernel(result->kernel), number_of_kernel(with->base_kernel),
@@ -184,16 +112,16 @@ static void add_point(History *history, gint64 run_number, const Run *run, const
 
 bool history_add(History *history, const Run *run, const char *identity, bool *is_new,
                  GError **error) {
-    gint64 number = first_integer(
+    gint64 number = sql_first_integer(
         history,
-        query(history, "INSERT OR IGNORE INTO runs (identity, date) VALUES (?, ?) RETURNING id",
+        sql_query(history, "INSERT OR IGNORE INTO runs (identity, date) VALUES (?, ?) RETURNING id",
               "tt", identity, run->created));
     g_autoptr(GHashTable) comparisons = rows_by_case(run->comparisons);
     *is_new = number != 0;
     FOR_EACH (Result, result, run->results)
         if (number && result->status != STATUS_SKIPPED)
             add_point(history, number, run, result, g_hash_table_lookup(comparisons, result));
-    return succeeded(history, error);
+    return sql_succeeded(history, error);
 }
 
 static const char *text_at(sqlite3_stmt *row, int column) {
@@ -230,25 +158,25 @@ GPtrArray *history_timelines(History *history, GError **error) {
     g_autoptr(GPtrArray) timelines = g_ptr_array_new_with_free_func(timeline_free);
     g_autoptr(GHashTable) cases = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) texts = g_hash_table_new(NULL, NULL);
-    for (sqlite3_stmt *row = query(history, "SELECT id, text FROM texts", ""); step(history, row);)
+    for (sqlite3_stmt *row = sql_query(history, "SELECT id, text FROM texts", ""); sql_step(history, row);)
         g_hash_table_insert(texts, key_at(row, 0), (char *)text_at(row, 1));
     for (sqlite3_stmt *row =
-             query(history, "SELECT id, suite, device, name FROM cases ORDER BY 2, 3, 4", "");
-         step(history, row);) {
+             sql_query(history, "SELECT id, suite, device, name FROM cases ORDER BY 2, 3, 4", "");
+         sql_step(history, row);) {
         Timeline timeline = {text_at(row, 1), text_at(row, 2), text_at(row, 3),
                              g_array_new(false, false, sizeof(Point))};
         g_ptr_array_add(timelines, g_memdup2(&timeline, sizeof timeline));
         g_hash_table_insert(cases, key_at(row, 0), timelines->pdata[timelines->len - 1]);
     }
     for (sqlite3_stmt *run =
-             query(history, "SELECT id, date FROM runs ORDER BY date, identity", "");
-         step(history, run);) {
+             sql_query(history, "SELECT id, date FROM runs ORDER BY date, identity", "");
+         sql_step(history, run);) {
         const char *date = text_at(run, 1);
-        sqlite3_stmt *row = query(history,
+        sqlite3_stmt *row = sql_query(history,
                                   "SELECT \"case\", \"commit\", reason, time_ns, ratio, base_ns, "
                                   "kernel, base_kernel, status FROM points WHERE run = ?",
                                   "i", sqlite3_column_int64(run, 0));
-        while (step(history, row)) {
+        while (sql_step(history, row)) {
             Timeline *timeline = g_hash_table_lookup(cases, key_at(row, 0));
             Point point = {date,
                            g_hash_table_lookup(texts, key_at(row, 1)),
@@ -263,7 +191,7 @@ GPtrArray *history_timelines(History *history, GError **error) {
                 append_point(timeline, &point, !point.kernel);
         }
     }
-    return succeeded(history, error) ? g_steal_pointer(&timelines) : NULL;
+    return sql_succeeded(history, error) ? g_steal_pointer(&timelines) : NULL;
 }
 
 GHashTable *history_known_regressions(History *history, const Run *run, GError **error) {
@@ -273,12 +201,12 @@ GHashTable *history_known_regressions(History *history, const Run *run, GError *
         const Result *result = g_hash_table_lookup(results, comparison);
         if (comparison->verdict != VERDICT_REGRESSED || !result)
             continue;
-        sqlite3_stmt *row = query(history,
+        sqlite3_stmt *row = sql_query(history,
                                   "SELECT date, regressed FROM runs CROSS JOIN points ON run = id "
                                   "AND \"case\" = ? WHERE date < ? ORDER BY date DESC",
                                   "it", find_case(history, run, result), run->created);
-        while (step(history, row) && sqlite3_column_int(row, 1))
+        while (sql_step(history, row) && sqlite3_column_int(row, 1))
             g_hash_table_insert(known, comparison, (char *)text_at(row, 0));
     }
-    return succeeded(history, error) ? g_steal_pointer(&known) : NULL;
+    return sql_succeeded(history, error) ? g_steal_pointer(&known) : NULL;
 }

@@ -82,13 +82,8 @@ const char *value_read_quoted(const char **cursor) {
 }
 
 static const char *read_until(const char **cursor, const char *stops) {
-    size_t length = strcspn(*cursor, stops);
-    char small[64];
-    if (length < sizeof small)
-        *(char *)mempcpy(small, *cursor, length) = '\0';
-    const char *word =
-        length < sizeof small ? intern(small) : intern_take(g_strndup(*cursor, length));
-    *cursor += length;
+    const char *word = intern_until(*cursor, stops);
+    *cursor += strlen(word);
     return word;
 }
 

@@ -37,7 +37,7 @@ GPtrArray *probe_kind(const char *kind, Child **worker, GError **error) {
 
 // Gives a NULL kind for `auto`.
 static bool parse_kind(const char *option, const DeviceKind **kind, GError **error) {
-    *kind = option ? device_kind_named(intern_take(g_strndup(option, strcspn(option, ":")))) : NULL;
+    *kind = option ? device_kind_named(intern_until(option, ":")) : NULL;
     return *kind || !option || g_str_equal(option, "auto") ||
            fail(error, "--device %s: use auto, cpu, hip, cuda, or numbers too, as in hip:0,1",
                 option);
@@ -85,7 +85,7 @@ static GPtrArray *pick_first_kind(Child **worker, GError **error) {
     return NULL;
 }
 
-GPtrArray *probe_devices(const char *option, Child **worker, GError **error) {
+static GPtrArray *probe_devices(const char *option, Child **worker, GError **error) {
     const DeviceKind *kind;
     if (!parse_kind(option, &kind, error))
         return NULL;
@@ -97,7 +97,7 @@ GPtrArray *probe_devices(const char *option, Child **worker, GError **error) {
     return found;
 }
 
-bool describe_absent_device(const char *option, const char *arch, DeviceFacts *device,
+static bool describe_absent_device(const char *option, const char *arch, DeviceFacts *device,
                             GError **error) {
     const DeviceKind *kind, *implied = DEVICE_KINDS;
     if (!parse_kind(option, &kind, error))
@@ -114,4 +114,14 @@ bool describe_absent_device(const char *option, const char *arch, DeviceFacts *d
                             .arch = intern(arch),
                             .model = intern(arch)};
     return true;
+}
+
+GPtrArray *choose_devices(const Settings *settings, Child **worker, GError **error) {
+    if (!settings->arch)
+        return probe_devices(settings->device, worker, error);
+    g_autoptr(GPtrArray) devices = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(devices, g_new0(DeviceFacts, 1));
+    return describe_absent_device(settings->device, settings->arch, devices->pdata[0], error)
+               ? g_steal_pointer(&devices)
+               : NULL;
 }

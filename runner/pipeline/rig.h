@@ -4,6 +4,7 @@
 
 #include "base/child.h"
 #include "base/files.h"
+#include "base/lock.h"
 #include "measure/check.h"
 #include "measure/timing.h"
 #include "model/device_facts.h"

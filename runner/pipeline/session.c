@@ -4,21 +4,10 @@
 #include "pipeline/git.h"
 #include "pipeline/probe.h"
 #include "pipeline/resume.h"
-#include "pipeline/scope.h"
+#include "pipeline/other_side.h"
 #include "pipeline/shard.h"
 #include "pipeline/trees.h"
-#include "store/baseline.h"
 #include "store/run_folder.h"
-
-GPtrArray *choose_devices(const Settings *settings, Child **worker, GError **error) {
-    if (!settings->arch)
-        return probe_devices(settings->device, worker, error);
-    g_autoptr(GPtrArray) devices = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(devices, g_new0(DeviceFacts, 1));
-    return describe_absent_device(settings->device, settings->arch, devices->pdata[0], error)
-               ? g_steal_pointer(&devices)
-               : NULL;
-}
 
 bool check_filter_names(const Filter *filter, GPtrArray *suites, GError **error) {
     const char *names = "";
@@ -35,78 +24,12 @@ static bool check_parameter_names(const Settings *settings, GPtrArray *suites, G
         names = names_union(names, suite_parameter_names(suite));
     g_auto(GStrv) known = g_strsplit(names, " ", -1);
     for (const char *const *each = settings->parameters; each && *each; each++) {
-        const char *name = intern_take(g_strndup(*each, strcspn(*each, "=")));
+        const char *name = intern_until(*each, "=");
         if (!names_contain(names, name))
             return fail(error, "--set %s: no suite has a parameter '%s' (ps.param); %s", *each,
                         name, text_suggest(name, (const char *const *)known));
     }
     return true;
-}
-
-static bool take_baseline(Session *session, Sweep *sweep, GError **error) {
-    SuiteInfo *info = &sweep->suite->info;
-    sweep->base = baseline_load(session->settings->baselines, info, session->device.model, error);
-    if (!sweep->base)
-        return false;
-    if (sweep->base->results->len) {
-        info->base = sweep->base->folder;
-        info->base_date = run_oldest_date(sweep->base);
-    }
-    sweep->base_rows = rows_by_case(sweep->base->results);
-    return find_absentees(sweep, session->filter, error);
-}
-
-// Named as the new suite names its cases, and only then filtered.
-static GPtrArray *plan_of_old_suite(Session *session, Suite *old, const SuiteInfo *now,
-                                    GError **error) {
-    g_autoptr(GPtrArray) whole =
-        plan_new(old, session->settings->level, now->was ? NULL : session->filter, error);
-    if (!whole)
-        return NULL;
-    GPtrArray *plan = g_ptr_array_new_with_free_func(g_free);
-    const char *config_names = suite_config_names_since(&old->info, now);
-    FOR_EACH (PlannedCase, planned, whole) {
-        planned->key = suite_adopt_key(now, config_names, &planned->key);
-        if (filter_matches_key(session->filter, &planned->key))
-            g_ptr_array_add(plan, g_memdup2(planned, sizeof *planned));
-    }
-    return plan;
-}
-
-static bool take_revision(Session *session, Sweep *sweep, const char *file, GError **error) {
-    const Settings *settings = session->settings;
-    SuiteInfo *info = &sweep->suite->info;
-    g_autoptr(Suite) old =
-        open_suite_at(file, settings->against, &session->device, settings, error);
-    if (*error)
-        return false;
-    sweep->base_plan = old ? plan_of_old_suite(session, old, info, error) : g_ptr_array_new();
-    info->base = intern(settings->against);
-    if (old) {
-        if (!g_str_has_prefix(old->info.commit, settings->against))
-            info->base = intern_printf("%s (%.10s)", settings->against, old->info.commit);
-        SuiteInfo *listed = run_add_suite(session->run, info);
-        listed->problem_names = names_union(listed->problem_names, old->info.problem_names);
-        listed->config_names = suite_config_names_since(&old->info, info);
-    }
-    sweep->old_suite = g_steal_pointer(&old);
-    return sweep->base_plan;
-}
-
-static bool take_other_side(Session *session, Sweep *sweep, const char *file, GError **error) {
-    sweep->base_computes_the_same = true;
-    if (session->run->versus == VERSUS_AXIS) {
-        if (!across_split(sweep, session->settings->across, &session->across, error))
-            return false;
-        sweep->suite->info.base = intern_printf(
-            "%s=%s", session->across.name, *session->across.from ? session->across.from : "\"\"");
-    }
-    sweep->planned = rows_by_case(sweep->plan);
-    if (session->run->versus == VERSUS_REVISION)
-        return take_revision(session, sweep, file, error);
-    bool wants_baseline = session->run->versus == VERSUS_BASELINE ||
-                          (session->settings->job == JOB_CHECK && !session->settings->no_baseline);
-    return !wants_baseline || take_baseline(session, sweep, error);
 }
 
 static Suite *open_new_side(Session *session, const char *file, GError **error) {

@@ -28,8 +28,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
 // An array of Station: the sweep on each rig, or on none where there is none.
 GArray *session_stations(const Session *session, const Sweep *sweep);
 
-// The devices that --device or --arch names. `worker` may be NULL.
-GPtrArray *choose_devices(const Settings *settings, Child **worker, GError **error);
-
 // Fails on a name that none of the suites has.
 bool check_filter_names(const Filter *filter, GPtrArray *suites, GError **error);

@@ -92,7 +92,7 @@ const char *slurm_reason(const char *job, GError **error) {
     if (!first)
         return "";
     first += strlen(MARK);
-    return strcspn(first, "\n") ? intern_take(g_strndup(first, strcspn(first, "\n"))) : "None";
+    return strcspn(first, "\n") ? intern_until(first, "\n") : "None";
 }
 
 bool slurm_cancel(const char *job, GError **error) {

@@ -72,7 +72,7 @@ static const char *path_within(const char *top, const char *file) {
 static double last_used_s(const char *home) {
     struct stat status;
     return stat(home, &status) == 0
-               ? (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9
+               ? seconds_of(status.st_mtim)
                : 0;
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "build/disassembly.h"
+#include "code/disassembly.h"
 #include "model/launch_record.h"
 #include "report/groups.h"
 #include "report/page.h"
@@ -219,7 +219,7 @@ static const char *reproducing_command(const Run *run, const CaseKey *key) {
         return NULL;
     g_autoptr(GString) command = g_string_new("perfsweep");
     for (char **word = words + 1; *word; word++) {
-        const char *name = intern_take(g_strndup(*word, strcspn(*word, "=")));
+        const char *name = intern_until(*word, "=");
         bool has_value = names_contain("--out --filter --reason --shard --slurm --sbatch", name);
         if (!has_value && !names_contain("--accept --resume", name))
             g_string_append_printf(command, " %s", text_shell_word(*word));

@@ -1,5 +1,7 @@
 #include "report/progress.h"
 
+#include "base/text.h"
+
 #include <stdio.h>
 #include <unistd.h>
 
@@ -22,13 +24,8 @@ Progress *progress_new(const char *doing, guint total, bool quiet) {
 }
 
 static const char *time_left(const Progress *progress, double spent_s) {
-    if (!progress->done)
-        return "";
-    int left = (int)ceil(spent_s / progress->done * (progress->total - progress->done));
-    if (left < 120)
-        return intern_printf(", about %d s left", left);
-    return left < 7200 ? intern_printf(", about %d min left", left / 60)
-                       : intern_printf(", about %.1f h left", left / 3600.0);
+    double left_s = spent_s / progress->done * (progress->total - progress->done);
+    return progress->done ? intern_printf(", about %s left", text_span(left_s)) : "";
 }
 
 void progress_set(Progress *progress, guint done, guint total) {

@@ -25,3 +25,7 @@ typedef struct {
 Summary *summary_new(const Run *run);
 void summary_free(Summary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
+
+// The parts of summary_new that word it, once its rows are collected.
+const char *summary_headline(const Summary *summary);
+void summary_add_notes(Summary *summary);

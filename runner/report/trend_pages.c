@@ -14,7 +14,7 @@ const char *trend_page_path(const Trend *trend) {
                                                    timeline->name)));
 }
 
-static gint64 seconds_of(GHashTable *known, const char *date) {
+static gint64 unix_time_of(GHashTable *known, const char *date) {
     if (!g_hash_table_contains(known, date)) {
         g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(date, NULL);
         g_hash_table_insert(
@@ -34,7 +34,7 @@ static void add_plot(Gnuplot *gnuplot, const Trend *trend, GHashTable *dates) {
         char line[96];
         g_string_append_len(script, line,
                             g_snprintf(line, sizeof line, "%" G_GINT64_FORMAT " %.5g %.5g\n",
-                                       seconds_of(dates, trend->points[i]->date), measured, level));
+                                       unix_time_of(dates, trend->points[i]->date), measured, level));
         least = fmin(least, fmin(measured, level));
         most = fmax(most, fmax(measured, level));
     }
@@ -42,14 +42,14 @@ static void add_plot(Gnuplot *gnuplot, const Trend *trend, GHashTable *dates) {
     FOR_EACH (TrendChange, change, trend->changes)
         g_string_append_printf(
             script, "%" G_GINT64_FORMAT " %.5g\n%" G_GINT64_FORMAT " %.5g\n\n",
-            seconds_of(dates, change->first->date), trend->ns[change->shift.first] / unit,
-            seconds_of(dates, change->last->date), trend->ns[change->shift.last] / unit);
+            unix_time_of(dates, change->first->date), trend->ns[change->shift.first] / unit,
+            unix_time_of(dates, change->last->date), trend->ns[change->shift.last] / unit);
     g_string_append_printf(script,
                            "END\nunit = '%s'\ncorrected = %d\nfirst = %" G_GINT64_FORMAT
                            ".0\nlast = %" G_GINT64_FORMAT ".0\nleast = %g\nmost = %g\n%s",
                            UNITS[power], trend->is_corrected,
-                           seconds_of(dates, trend->points[0]->date),
-                           seconds_of(dates, trend->points[trend->count - 1]->date), least * 0.98,
+                           unix_time_of(dates, trend->points[0]->date),
+                           unix_time_of(dates, trend->points[trend->count - 1]->date), least * 0.98,
                            most * 1.02, resource_text("reports/trend.gp"));
 }
 

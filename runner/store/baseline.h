@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/files.h"
+#include "base/lock.h"
 #include "model/run.h"
 
 const char *baseline_folder(const char *root, const char *suite, const char *model);

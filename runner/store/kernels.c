@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/json.h"
-#include "build/code_object.h"
+#include "code/code_object.h"
 #include "model/launch_record.h"
 
 static const char *file_path(const char *folder, const char *digest, const char *suffix) {
@@ -88,7 +88,7 @@ void kernels_keep_only(const char *folder, GHashTable *ids) {
     }
     g_autoptr(GPtrArray) names = folder_list(path_join(folder, "kernels"));
     FOR_EACH (const char, name, names) {
-        bool is_ours = is_digest(intern_take(g_strndup(name, strcspn(name, "."))));
+        bool is_ours = is_digest(intern_until(name, "."));
         if (is_ours && !g_hash_table_contains(wanted, name))
             path_remove(path_join(folder, "kernels", name));
     }

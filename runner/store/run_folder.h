@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/files.h"
+#include "base/lock.h"
 #include "store/run_files.h"
 
 typedef struct {

@@ -23,16 +23,12 @@ const char *host_value_text(lua_State *lua, int index) {
 
 static json_object *convert(lua_State *lua, int index, int depth);
 
-static int compare_keys(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static json_object *convert_table(lua_State *lua, int index, int depth) {
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     for (lua_pushnil(lua); lua_next(lua, index); lua_pop(lua, 1))
         if (lua_type(lua, -2) == LUA_TSTRING)
             g_ptr_array_add(keys, (char *)lua_tostring(lua, -2));
-    g_ptr_array_sort(keys, compare_keys);
+    sort_texts(keys);
     json_object *json = keys->len ? json_object_new_object() : json_object_new_array();
     FOR_EACH (const char, key, keys) {
         lua_pushstring(lua, key);
@@ -152,7 +148,7 @@ static void push_native(lua_State *lua, const Setting *setting) {
     lua_setfield(lua, -2, "device");
     lua_newtable(lua);
     for (const char *const *each = setting->inputs.parameters; each && *each; each++)
-        set_text(lua, intern_take(g_strndup(*each, strcspn(*each, "="))), strchr(*each, '=') + 1);
+        set_text(lua, intern_until(*each, "="), strchr(*each, '=') + 1);
     lua_setfield(lua, -2, "parameters");
 }
 

@@ -38,7 +38,7 @@ lua_State *limited_state_new(void) {
 static void check_time(lua_State *lua, lua_Debug *where) {
     struct timespec now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    double now_s = (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+    double now_s = seconds_of(now);
     if (g_atomic_int_compare_and_exchange(&has_progressed, 1, 0))
         progress_s = now_s;
     if (now_s - progress_s > MOST_STUCK_S) {

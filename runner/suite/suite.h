@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/files.h"
+#include "base/lock.h"
 #include "model/device_facts.h"
 #include "model/filter.h"
 #include "model/hook.h"

@@ -1,7 +1,7 @@
 // Seeded properties: any text survives an id, a filter and a CSV file, and no bytes break a reader.
 #include "base/files.h"
-#include "build/code_object.h"
-#include "build/resources.h"
+#include "code/code_object.h"
+#include "code/resources.h"
 #include "model/filter.h"
 #include "store/csv.h"
 

@@ -1,6 +1,6 @@
-#include "build/resources.h"
+#include "code/resources.h"
 
-#include "build/elf_file.h"
+#include "code/elf_file.h"
 
 #include <msgpack.h>
 

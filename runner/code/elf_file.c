@@ -1,4 +1,4 @@
-#include "build/elf_file.h"
+#include "code/elf_file.h"
 
 static const char BUNDLE_MAGIC[] = "__CLANG_OFFLOAD_BUNDLE__";
 

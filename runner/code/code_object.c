@@ -1,6 +1,6 @@
-#include "build/code_object.h"
+#include "code/code_object.h"
 
-#include "build/elf_file.h"
+#include "code/elf_file.h"
 
 static bool starts_with_any(const char *text, const char *const *prefixes) {
     for (; *prefixes; prefixes++)

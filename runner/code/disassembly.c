@@ -1,8 +1,8 @@
-#include "build/disassembly.h"
+#include "code/disassembly.h"
 
 #include "base/files.h"
 #include "base/process.h"
-#include "build/elf_file.h"
+#include "code/elf_file.h"
 
 // On the PATH, or else under the SDK's folder.
 static const char *find_tool(const char *name, const char *variable, const char *usual,

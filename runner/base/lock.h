@@ -1,0 +1,14 @@
+// A lock between processes, through a file. It ends with its holder.
+#pragma once
+
+#include "base/base.h"
+
+typedef struct FileLock FileLock;
+// Says `waiting` the first time that it has to wait. With none, a lock that is taken is an error.
+FileLock *file_lock(const char *path, const char *waiting, GError **error);
+// Many can hold this one at once, and keep file_lock out meanwhile.
+FileLock *file_lock_shared(const char *path, GError **error);
+// For folders that users see: the file is there only while it is held.
+FileLock *file_lock_tidily(const char *path, const char *waiting, GError **error);
+void file_unlock(FileLock *lock);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FileLock, file_unlock)

@@ -1,0 +1,178 @@
+// The sentences below the headline: what was compared, what to doubt, and what to do next.
+#include "base/text.h"
+#include "judge/policy.h"
+#include "report/groups.h"
+#include "report/summary.h"
+#include "report/wording.h"
+
+static const double LARGE_GAIN_PCT = 5;
+
+#define NOTE(summary, ...) g_ptr_array_add((summary)->notes, (char *)intern_printf(__VA_ARGS__))
+
+static void note_counts(Summary *summary) {
+    g_autoptr(GString) counts = g_string_new(NULL);
+    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+        if (summary->gate.cases[verdict])
+            g_string_append_printf(counts, "%s%u %s", counts->len ? ", " : "",
+                                   summary->gate.cases[verdict], VERDICT_NAMES[verdict]);
+    bool has_verdicts = counts->len > 0;
+    for (Status status = 0; status < STATUS_COUNT; status++)
+        if (summary->gate.statuses[status] && (!has_verdicts || status == STATUS_SKIPPED))
+            g_string_append_printf(counts, "%s%u %s", counts->len ? ", " : "",
+                                   summary->gate.statuses[status], STATUS_NAMES[status]);
+    if (counts->len)
+        NOTE(summary, "Cases: %s.", counts->str);
+}
+
+static void note_bases(Summary *summary) {
+    const Run *run = summary->run;
+    FOR_EACH (SuiteInfo, suite, run->suites) {
+        const char *which = run->suites->len > 1 ? intern_printf(" (%s)", suite->name) : "";
+        if (suite->first_baseline)
+            NOTE(summary, "This run became the first baseline of %s.", suite->name);
+        else if (suite->base && suite->base_date)
+            NOTE(summary, "Compared with %s%s, %s.", suite->base, which,
+                 words_age(suite->base_date, run->created));
+        else if (suite->base)
+            NOTE(summary, "Compared with %s%s.", suite->base, which);
+        else if (run->versus == VERSUS_BASELINE)
+            NOTE(summary,
+                 "%s has no baseline for this device. To make this run its baseline: perfsweep "
+                 "accept %s",
+                 suite->name, text_shell_word(run->folder));
+    }
+}
+
+static void note_mean(Summary *summary) {
+    Change mean;
+    guint count = mean_change(summary->run->comparisons, &mean);
+    if (count > 1 && mean.high > mean.low)
+        NOTE(summary, "Geometric mean of %s: %s (%+.2f%% to %+.2f%%)%s.", text_count(count, "case"),
+             words_change(100 * mean.value), 100 * mean.low, 100 * mean.high,
+             mean.low > 0 && !summary->regressions->len
+                 ? ", although no single case passes its threshold"
+                 : "");
+}
+
+static double highest_threshold(const Run *run) {
+    double highest = 0;
+    FOR_EACH (Comparison, each, run->comparisons)
+        highest = fmax(highest, each->threshold_pct);
+    return highest;
+}
+
+static void note_other_kernels(Summary *summary) {
+    guint changed = 0;
+    FOR_EACH (Comparison, each, summary->run->comparisons)
+        changed += each->method == METHOD_STORED && each->base_config && each->new_config &&
+                   each->base_config != each->new_config;
+    if (changed)
+        NOTE(summary, "Another kernel or config was chosen in %s (see base_config and new_config).",
+             text_count(changed, "case"));
+}
+
+static void note_yardstick(Summary *summary) {
+    g_autoptr(GPtrArray) problems = rows_in_problems(summary->run->results);
+    double logs = 0;
+    guint count = 0;
+    const char *name = NULL, *failure = NULL;
+    FOR_EACH (GPtrArray, cases, problems) {
+        const Result *best = NULL;
+        FOR_EACH (Result, result, cases)
+            if (result->yardstick && result_is_timed(result) &&
+                (!best || result->time.ns < best->time.ns))
+                best = result;
+        if (!best)
+            continue;
+        g_ptr_array_add(summary->yardsticks, (Result *)best);
+        bool is_timed = best->yardstick_ratio > 0;
+        *(is_timed ? &name : &failure) = best->yardstick;
+        logs += is_timed ? log(best->yardstick_ratio) : 0;
+        count += is_timed;
+    }
+    if (count)
+        NOTE(summary, "The best configs reach %.3g× the speed of %s (geometric mean of %s).",
+             exp(logs / count), name, text_count(count, "problem"));
+    if (failure)
+        NOTE(summary, "The yardstick could not time %s. %s",
+             text_count(summary->yardsticks->len - count, "problem"), failure);
+}
+
+static void note_machine(Summary *summary) {
+    const Run *run = summary->run;
+    const Environment *environment = run_first_environment(run);
+    double drift_pct;
+    guint count = median_drift(run->comparisons, &drift_pct);
+    if (environment && count && fabs(drift_pct) > policy_for(environment->kind).stored_noise_pct)
+        NOTE(summary,
+             "The machine has drifted: the baseline's own kernels run %s than when they were "
+             "stored (median of %u). %s",
+             words_change(drift_pct), count,
+             summary->gate.environment
+                 ? "If that is expected, renew the times with perfsweep accept --environment."
+                 : "The verdicts do not depend on that.");
+    if (run->imported && run->comparisons->len)
+        NOTE(summary,
+             "These files hold no measure of the noise between runs, so they are judged at a plain "
+             "threshold of %g%%. Smaller changes do not show.",
+             highest_threshold(run));
+    else if (summary->gate.stored)
+        NOTE(summary,
+             "%s used stored times, because the old kernel could not run beside the new. Those "
+             "allow for the noise between processes, "
+             "so only large changes show.",
+             text_count(summary->gate.stored, "comparison"));
+}
+
+static void note_conditions(Summary *summary) {
+    guint throttled = 0, shared = 0;
+    FOR_EACH (Result, result, summary->run->results) {
+        throttled += result->conditions && strstr(result->conditions, "throttled");
+        shared += result->conditions && strstr(result->conditions, "shared");
+    }
+    if (throttled)
+        NOTE(summary, "The device was throttled during %s (see the column conditions).",
+             text_count(throttled, "case"));
+    if (shared)
+        NOTE(summary, "Another process was on the device during %s (see the column conditions).",
+             text_count(shared, "case"));
+    if (summary->run->shard)
+        NOTE(summary, "This is shard %d of %d; perfsweep merge joins them.",
+             (int)summary->run->shard, (int)summary->run->shard_count);
+}
+
+static void note_next_steps(Summary *summary) {
+    const Run *run = summary->run;
+    if (run->versus != VERSUS_BASELINE)
+        return;
+    const char *folder = text_shell_word(run->folder);
+    const Comparison *best = summary->improvements->len ? summary->improvements->pdata[0] : NULL;
+    if (summary->regressions->len > summary->gate.environment)
+        NOTE(summary, "If the loss is intended: perfsweep accept %s%s --reason WHY", folder,
+             summary->gate.problems[VERDICT_REGRESSED] ? " --prune" : "");
+    else if (best && best->change_pct <= -LARGE_GAIN_PCT && !run->accepted)
+        NOTE(summary, "Accept the gain, or a later loss can hide in it: perfsweep accept %s",
+             folder);
+    if (summary->gate.cases[VERDICT_MISSING])
+        NOTE(summary, "If the missing cases were dropped on purpose: perfsweep accept %s --prune",
+             folder);
+    if (summary->gate.cases[VERDICT_INCOMPARABLE])
+        NOTE(summary, "If the incomparable cases changed on purpose: perfsweep accept %s", folder);
+}
+
+void summary_add_notes(Summary *summary) {
+    const char *shared = summary->regressions->len > 1 ? shared_by_losses(summary->run) : NULL;
+    if (shared)
+        NOTE(summary, "%s", shared);
+    if (summary->rebuilt->len)
+        NOTE(summary, "The code of %s differs, with no new spill.",
+             text_count(summary->rebuilt->len, "case"));
+    note_counts(summary);
+    note_bases(summary);
+    note_mean(summary);
+    note_machine(summary);
+    note_other_kernels(summary);
+    note_yardstick(summary);
+    note_conditions(summary);
+    note_next_steps(summary);
+}
