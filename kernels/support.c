@@ -7,6 +7,13 @@ typedef struct __attribute__((aligned(16))) {
     ps_u64 low, high;
 } Chunk;
 
+#if PS_GPU
+// Nothing is checked or timed until this file is compiled. Memory bounds these loops on a GPU, so
+// they are neither unrolled nor copied for each type.
+#undef FOR_EACH_ELEMENT
+#define FOR_EACH_ELEMENT(i, count) _Pragma("unroll 1") for (ps_u64 i = PS_THREAD; i < (count); i += PS_THREADS)
+#define WITH_CONSTANT_TYPE(type, call) const int TYPE = (type); call;
+#else
 // Runs `call`, which names `TYPE`, with that as a constant for the types that matter most.
 #define WITH_CONSTANT_TYPE(type, call)                                                             \
     if ((type) == PS_F32) {                                                                        \
@@ -22,12 +29,14 @@ typedef struct __attribute__((aligned(16))) {
         const int TYPE = (type);                                                                   \
         call;                                                                                      \
     }
+#endif
 
 #if PS_GPU
 template <typename Number> PS_INLINE void add_to(Number *total, Number part) {
     __shared__ Number parts[BLOCK];
     __syncthreads();
     parts[threadIdx.x] = part;
+#pragma unroll 1
     for (unsigned half = BLOCK / 2; half; half /= 2) {
         __syncthreads();
         if (threadIdx.x < half)
@@ -181,7 +190,7 @@ PS_KERNEL ps_flush(const Chunk *data, ps_u64 bytes, ps_u64 *sink) {
 #if PS_GPU
 #pragma unroll 4
 #endif
-    FOR_EACH_ELEMENT (i, bytes / sizeof(Chunk) / step) {
+    for (ps_u64 i = PS_THREAD; i < bytes / sizeof(Chunk) / step; i += PS_THREADS) {
         Chunk chunk = data[i * step];
         mix ^= PS_GPU ? chunk.low ^ chunk.high : chunk.low;
     }
@@ -194,6 +203,7 @@ PS_KERNEL ps_flush(const Chunk *data, ps_u64 bytes, ps_u64 *sink) {
 // The polls are counted too, because some chips have a clock of only twenty bits.
 PS_KERNEL ps_gate(unsigned *gate, unsigned ticket, long long most_cycles, unsigned most_polls) {
     long long start = clock64();
+#pragma unroll 1
     for (unsigned polls = 0; polls < most_polls && clock64() - start < most_cycles; polls++) {
 #ifdef __CUDA_ARCH__
         unsigned posted = *(volatile unsigned *)gate;

@@ -11,6 +11,8 @@ static bool add(const char *db, const char *const *paths, GError **error) {
     Additions additions = {0};
     for (; history && *paths && !*error; paths++)
         history_add_path(history, *paths, &additions, error);
+    if (!*error && !additions.added && !additions.known)
+        fail(error, "there is nothing to add; name the folder of a finished run, or a result file");
     if (*error || !history_commit(history, error))
         return false;
     printf("Added %s to %s%s.\n", text_count(additions.added, "run"), db,

@@ -41,7 +41,7 @@ static char *raw_listing(const char *path, const char *arch, GError **error) {
 }
 
 // Addresses, labels and registers' numbers move whenever any other instruction changes.
-char *disassemble(const char *path, const char *arch, GError **error) {
+static char *clean_listing(const char *path, const char *arch, GError **error) {
     static const char *const CLEANINGS[][2] = {
         {"(?:^.*file format.*|^\\s*(?://|\\.(?!text|L_)).*|\\s*(?://|# "
          ").*|/\\*[^*]*\\*/|^\\s*[0-9a-f]+:(?=\\s)|^[0-9a-f]{8,} | ;$)",
@@ -61,6 +61,48 @@ char *disassemble(const char *path, const char *arch, GError **error) {
         text = g_regex_replace(pattern, before, -1, 0, CLEANINGS[i][1], 0, error);
     }
     return text;
+}
+
+typedef struct {
+    const char *path, *arch;
+    gsize is_made;
+    char *text;
+    GError *error;
+} Listing;
+
+// Code files are named by their contents, so a listing never goes stale.
+static Listing *listing_of(const char *path, const char *arch, bool *is_new) {
+    static GMutex lock;
+    static GHashTable *listings;
+    HOLD(&lock);
+    listings = listings ? listings : g_hash_table_new(NULL, NULL);
+    path = intern(path);
+    *is_new = !g_hash_table_contains(listings, path);
+    if (*is_new)
+        g_hash_table_insert(listings, (char *)path, g_memdup2(&(Listing){path, arch}, sizeof(Listing)));
+    return g_hash_table_lookup(listings, path);
+}
+
+static void *make_listing(void *data) {
+    Listing *listing = data;
+    if (g_once_init_enter(&listing->is_made)) {
+        listing->text = clean_listing(listing->path, listing->arch, &listing->error);
+        g_once_init_leave(&listing->is_made, 1);
+    }
+    return NULL;
+}
+
+void disassemble_ahead(const char *path, const char *arch) {
+    bool is_new;
+    Listing *listing = listing_of(path, arch, &is_new);
+    if (is_new)
+        g_thread_unref(g_thread_new("disassembly", make_listing, listing));
+}
+
+const char *disassemble(const char *path, const char *arch, GError **error) {
+    Listing *listing = listing_of(path, arch, &(bool){0});
+    make_listing(listing);
+    return listing->text || fail(error, "%s", listing->error->message) ? listing->text : NULL;
 }
 
 const char *matrix_instructions_in(const char *listing) {

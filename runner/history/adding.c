@@ -1,5 +1,6 @@
 #include "history/adding.h"
 
+#include "base/files.h"
 #include "import/import.h"
 #include "store/run_files.h"
 
@@ -55,18 +56,28 @@ static bool add_file(History *history, const char *path, Additions *additions, G
     return true;
 }
 
+// Why a run has no place in a history; NULL if it has.
+static const char *why_unfit(const Run *run) {
+    if (run->job != JOB_TIME || !timestamp_from(run->created))
+        return "is not a timed run, but a baseline, a build or a check";
+    if (run->versus == VERSUS_SAVED)
+        return "is from compare, and repeats the times of its new side";
+    if (run->tunes)
+        return "is from tune, which times most configs only roughly";
+    return run->complete || run->lost_shards ? NULL : "was not finished; finish it with --resume";
+}
+
+// A pattern such as perf-runs/* also finds what other commands have left there.
 bool history_add_path(History *history, const char *path, Additions *additions, GError **error) {
     if (is_foreign_file(path))
         return add_file(history, path, additions, error);
-    g_autoptr(Run) run = run_load(path, error);
-    if (!run)
+    bool is_other_folder = g_file_test(path, G_FILE_TEST_IS_DIR) &&
+                           !path_exists(path_join(path, "manifest.json"));
+    g_autoptr(Run) run = is_other_folder ? NULL : run_load(path, error);
+    if (*error)
         return false;
-    if (run->job != JOB_TIME || !timestamp_from(run->created))
-        return fail(
-            error,
-            "%s is not a timed run; a baseline, a build or a check has no place in a history",
-            path);
-    if (!run->complete && !run->lost_shards)
-        return fail(error, "%s was not finished; finish it with --resume, then add it", path);
-    return add_run(history, run, run->created, additions, error);
+    const char *unfit = run ? why_unfit(run) : "is not a run";
+    if (unfit)
+        say("Left out %s, which %s.", path, unfit);
+    return unfit || add_run(history, run, run->created, additions, error);
 }

@@ -5,6 +5,7 @@
 #include "pipeline/confirm.h"
 #include "pipeline/measuring.h"
 #include "pipeline/racing.h"
+#include "report/details.h"
 
 static const char SUPPORT_KERNELS[] = "kernels/support.c";
 
@@ -98,6 +99,8 @@ static bool confirm(Session *session, GError **error) {
         suspects += count_suspects(sweep);
     if (!suspects)
         return true;
+    if (kind_is_gpu(session->device.kind))
+        details_look_ahead(session->run);
     retire_workers(session);
     g_autoptr(Progress) progress = progress_new("Confirming", suspects, session->settings->quiet);
     FOR_EACH (Sweep, sweep, session->sweeps) {

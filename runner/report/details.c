@@ -40,22 +40,18 @@ const char *case_anchor(const char *kind, const CaseKey *key) {
                          digest_text(intern_printf("%s %s", key->suite, key->id)));
 }
 
-static void *list_old_code(void *pair) {
-    return disassemble(((CodePair *)pair)->paths[0], ((CodePair *)pair)->arch, NULL);
-}
-
 static void compare_code(void *data, void *context G_GNUC_UNUSED) {
     CodePair *pair = data;
     g_autoptr(GError) error = NULL;
-    GThread *helper = g_thread_new("disassembly", list_old_code, pair);
-    g_autofree char *after = disassemble(pair->paths[1], pair->arch, &error);
-    g_autofree char *before = g_thread_join(helper);
-    if (before && after) {
+    disassemble_ahead(pair->paths[0], pair->arch);
+    const char *after = disassemble(pair->paths[1], pair->arch, &error);
+    const char *before = after ? disassemble(pair->paths[0], pair->arch, &error) : NULL;
+    if (before) {
         pair->instructions[0] = matrix_instructions_in(before);
         pair->instructions[1] = matrix_instructions_in(after);
         pair->diff = listing_diff(before, after, &error);
     }
-    pair->failure = error ? intern(error->message) : "The old code could not be disassembled.";
+    pair->failure = error ? intern(error->message) : NULL;
 }
 
 static void pair_free(void *pair) {
@@ -82,6 +78,20 @@ static void take(Details *details, const Summary *summary, const Comparison *com
                              sizeof(CodePair));
     g_hash_table_insert(details->pairs, key, detail->code);
     g_thread_pool_push(details->threads, detail->code, NULL);
+}
+
+void details_look_ahead(const Run *run) {
+    g_autoptr(Summary) summary = summary_new(run);
+    FOR_EACH (Comparison, each, summary->regressions) {
+        const Result *result = g_hash_table_lookup(summary->results, each);
+        Kernel old, new;
+        if (each_index < MOST_REGRESSIONS && result && kernels_get(run->folder, each->base_kernel, &old, NULL) &&
+            kernels_get(run->folder, result->kernel, &new, NULL)) {
+            const char *arch = run_environment(run, result->environment)->arch;
+            disassemble_ahead(old.path, arch);
+            disassemble_ahead(new.path, arch);
+        }
+    }
 }
 
 static void add_samples_figure(Detail *detail, Gnuplot *gnuplot, GArray *const sides[2]) {

@@ -6,6 +6,8 @@
 
 typedef struct Details Details;
 
+// For a run that has yet to confirm its suspects: starts the disassembly that its page will need.
+void details_look_ahead(const Run *run);
 // Takes the largest changes, starts their disassembly, and adds their figures to `gnuplot`.
 Details *details_new(const Summary *summary, Gnuplot *gnuplot);
 void details_free(Details *details);

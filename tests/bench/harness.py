@@ -37,6 +37,8 @@ class Run:
 
 def perfsweep(scratch, *arguments, out="run"):
     """Runs a command that writes a run, from the scratch folder."""
+    # While a driver lets go of the last command's process, it keeps the next one waiting.
+    time.sleep(0.5 if {"cuda", "hip"} & set(arguments) else 0)
     start = time.perf_counter()
     with tempfile.TemporaryFile("w+") as errors:
         process = subprocess.Popen(

@@ -146,3 +146,12 @@ def test_paired_nights_lose_their_drift_and_show_what_was_accepted(ps):
     (change,) = changes(ps)
     assert (change["date"][:10], change["accepted_reason"]) == ("2020-01-05", "more precise")
     assert float(change["change_pct"]) == pytest.approx(30, abs=4)
+
+
+def test_only_finished_timed_runs_count(ps):
+    run = ps.run("--accept")
+    others = [ps("build", "suite.lua"), ps("tune", "suite.lua"), ps("compare", run, run), ps.write("bisected/x", "").parent]
+    assert "nothing to add" in ps("history", "add", *others, code=2).err
+    done = ps("history", "add", *others, run)
+    assert done.err.count("Left out") == 4
+    assert "Added 1 run " in done.out

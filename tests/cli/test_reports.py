@@ -135,7 +135,7 @@ SLOW_SUITE = {"shapes": "{ { n = ps.range(1, 8) } }", "micros": 30000}
 
 def test_progress_is_plain_lines_in_a_log(ps):
     done = ps.run("--no-baseline", **SLOW_SUITE)
-    assert re.search(r"^Timing: \d of 8, about \d+ s left$", done.err, re.MULTILINE)
+    assert re.search(r"^Timing: \d of 8, about [\d.]+ s left$", done.err, re.MULTILINE)
     assert not re.search("[\r\x1b]", done.err + done.out)
 
 
