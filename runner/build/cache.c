@@ -8,6 +8,9 @@
 // An entry ends with the SHA-256 of the rest, so one that a crash cut short is a miss.
 enum { SEAL_BYTES = 64 };
 
+// Trimming looks at every entry, so it waits until this share of the limit has been added.
+enum { TRIM_EVERY = 20 };
+
 static const char *entry_path(const char *key) {
     return intern_printf("%s/%.2s/%s", cache_path("builds"), key, key);
 }
@@ -64,7 +67,13 @@ static int latest_first(const void *a, const void *b) {
 }
 
 // A run copies what it needs into its own folder, so another run's trimming cannot harm it.
-void cache_trim(gint64 limit) {
+void cache_trim(gint64 limit, gint64 added) {
+    // Two runs at once may lose a count, which only puts the trimming off.
+    const char *tally = cache_path("added"), *earlier = file_read_line(tally);
+    added += earlier ? g_ascii_strtoll(earlier, NULL, 10) : 0;
+    if (added <= limit / TRIM_EVERY && file_write(tally, intern_printf("%" G_GINT64_FORMAT, added), -1, NULL))
+        return;
+    path_remove(tally);
     g_autoptr(GArray) entries = g_array_new(false, false, sizeof(CacheEntry));
     g_autoptr(GPtrArray) shelves = folder_list(cache_path("builds"));
     FOR_EACH (const char, shelf, shelves) {

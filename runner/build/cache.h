@@ -10,5 +10,5 @@ bool cache_has(const char *key);
 
 // In bytes, from PERFSWEEP_CACHE_SIZE. Only a value that makes no sense fails.
 bool cache_limit(gint64 *bytes, GError **error);
-// Removes the entries that were used longest ago.
-void cache_trim(gint64 limit);
+// Removes the entries that were used longest ago, after this process has added some bytes.
+void cache_trim(gint64 limit, gint64 added);

@@ -30,7 +30,7 @@ struct BuildPool {
     GHashTable *extractors; // the same
     guint done, serial;
     gint64 cache_limit;
-    gint has_stored;
+    gssize stored_bytes;
 };
 
 static void task_free(void *data) {
@@ -108,7 +108,7 @@ static GBytes *fetch_or_compile(BuildPool *pool, const char *text, Build *build,
     // A file that was edited meanwhile must not leave new code under the old key.
     if (code && key && key == backend_of(request)->key(&pool->toolchain, request)) {
         cache_store(key, code);
-        g_atomic_int_set(&pool->has_stored, true);
+        g_atomic_pointer_add(&pool->stored_bytes, (gssize)g_bytes_get_size(code));
     }
     return code;
 }
@@ -197,8 +197,8 @@ void build_pool_free(BuildPool *pool) {
     g_hash_table_unref(pool->tasks);
     g_hash_table_unref(pool->keys);
     g_hash_table_unref(pool->extractors);
-    if (pool->has_stored)
-        cache_trim(pool->cache_limit);
+    if (pool->stored_bytes)
+        cache_trim(pool->cache_limit, pool->stored_bytes);
     g_mutex_clear(&pool->lock);
     g_cond_clear(&pool->finished);
     path_remove(pool->scratch);

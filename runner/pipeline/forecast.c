@@ -3,6 +3,8 @@
 // What a case takes beside its launches; the least that a timing takes; and the share of its roof
 // that a kernel with no stored time is taken to reach.
 static const double HARNESS_S = 0.0006, SHORTEST_TIMING_S = 0.002, ASSUMED_EFFICIENCY = 0.3;
+// The driver's start, and its context.
+static const double GPU_START_S = 0.25;
 // Of a cpu core, where the hardware table has nothing.
 static const double PLAIN_FLOPS = 1e11, PLAIN_BYTES_PER_S = 3e10;
 
@@ -76,7 +78,7 @@ Forecast forecast_session(const Session *session, double *one_build_s) {
                            : 0;
     forecast.measure_s /= session->devices->len;
     forecast.total_s = kind_is_gpu(session->device.kind)
-                           ? fmax(forecast.build_s, forecast.measure_s)
+                           ? GPU_START_S + fmax(forecast.build_s, forecast.measure_s)
                            : forecast.build_s + forecast.measure_s;
     forecast.from_baseline = 2 * stored > forecast.cases;
     return forecast;
