@@ -1,4 +1,5 @@
 -- A kernel's arguments: buffers, which the runner allocates and fills, and scalars.
+local check = require("perfsweep.check")
 local mistake = require("perfsweep.mistake")
 
 local arguments = {}
@@ -63,11 +64,11 @@ local function buffer_maker(role, schema)
       mistake.unknown(mistake.here(), "type", type, arguments.TYPE_BYTES)
     end
     if math.type(count) ~= "integer" or count < 1 or count > 1 << 48 then
-      count = mistake.check_integer(mistake.here(), size, count, 1, 1 << 48)
+      count = check.integer(mistake.here(), size, count, 1, 1 << 48)
     end
     local buffer = { role = role, type = type, count = count }
     if options ~= nil then
-      mistake.check_options(mistake.here(), "the last argument of ps." .. role, options, schema)
+      check.options(mistake.here(), "the last argument of ps." .. role, options, schema)
       buffer.min, buffer.max, buffer.fill = options.min, options.max, options.fill
       if
         buffer.min and not (buffer.max - buffer.min >= 0 and buffer.max - buffer.min < math.huge)
@@ -91,7 +92,7 @@ arguments.workspace = buffer_maker("workspace", FILL_OPTIONS)
 local function integer_maker(name, least, most)
   return function(value)
     if math.type(value) ~= "integer" or value < least or value > most then
-      value = mistake.check_integer(mistake.here(), "the value of ps." .. name, value, least, most)
+      value = check.integer(mistake.here(), "the value of ps." .. name, value, least, most)
     end
     return setmetatable({ type = name, value = value }, SCALAR)
   end

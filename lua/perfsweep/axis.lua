@@ -1,4 +1,5 @@
 -- The values of a shape's field, an axis or a config.
+local check = require("perfsweep.check")
 local mistake = require("perfsweep.mistake")
 local native = require("perfsweep.native")
 
@@ -58,8 +59,8 @@ end
 ---@return integer[]
 function axis.pow2(first, last)
   local place = mistake.here()
-  first = mistake.check_integer(place, "the first value of ps.pow2", first, 1, 1 << 61)
-  last = mistake.check_integer(place, "the last value of ps.pow2", last, first, 1 << 61)
+  first = check.integer(place, "the first value of ps.pow2", first, 1, 1 << 61)
+  last = check.integer(place, "the last value of ps.pow2", last, first, 1 << 61)
   if first & (first - 1) ~= 0 then
     mistake.raise(
       place,
@@ -181,7 +182,7 @@ function axis.values(choices, name, place)
   ---@param depth integer
   local function add(item, depth)
     if type(item) == "table" and depth < 2 then
-      mistake.check_list(place, ("the values of '%s'"):format(name), item)
+      check.list(place, ("the values of '%s'"):format(name), item)
       for _, inner in ipairs(item) do
         add(inner, depth + 1)
       end

@@ -2,6 +2,7 @@
 local axis = require("perfsweep.axis")
 local mistake = require("perfsweep.mistake")
 local native = require("perfsweep.native")
+local tables = require("perfsweep.tables")
 
 local cases = {}
 
@@ -84,24 +85,40 @@ local function combine(list, index, values, choose, visit)
   values[name] = nil
 end
 
+---@param values perfsweep.Case
+---@return string text Equal for values that name the same case.
+function cases.identity(values)
+  local parts = {}
+  for index, name in ipairs(tables.sorted_keys(values)) do
+    parts[index] = ("%s=%q"):format(name, native.value_text(values[name]))
+  end
+  return table.concat(parts, " ")
+end
+
+---Calls `visit` with `more` added to `values`.
+---@param values perfsweep.Case
+---@param more perfsweep.Case
+---@param visit fun()
+local function with_values(values, more, visit)
+  for name, value in pairs(more) do
+    values[name] = value
+  end
+  visit()
+  for name in pairs(more) do
+    values[name] = nil
+  end
+end
+
 ---@param configs perfsweep.Case[]
 ---@param values perfsweep.Case
 ---@param visit fun()
 local function each_whole_config(configs, values, visit)
   local seen = {}
   for _, config in ipairs(configs) do
-    local parts = {}
-    for index, name in ipairs(mistake.sorted_keys(config)) do
-      values[name] = config[name]
-      parts[index] = ("%s=%q"):format(name, native.value_text(config[name]))
-    end
-    local identity = table.concat(parts, " ")
+    local identity = cases.identity(config)
     if not seen[identity] then
       seen[identity] = true
-      visit()
-    end
-    for name in pairs(config) do
-      values[name] = nil
+      with_values(values, config, visit)
     end
   end
 end

@@ -1,7 +1,8 @@
 -- Questions about the device, answered from the hardware table.
+local check = require("perfsweep.check")
+local known = require("perfsweep.hardware_table")
 local mistake = require("perfsweep.mistake")
 local native = require("perfsweep.native")
-local known = require("perfsweep.hardware_table")
 
 local hardware = {}
 
@@ -77,7 +78,7 @@ end
 ---@return perfsweep.Instruction[]
 function hardware.matrix_instructions(query)
   query = query or {}
-  mistake.check_options(mistake.here(), "the query", query, { type = "string", arch = "string" })
+  check.options(mistake.here(), "the query", query, { type = "string", arch = "string" })
   local features, found, types = features_of(query.arch), {}, {}
   for _, group in ipairs(known.instructions) do
     local present = lists(features, group.needs) and not lists(features, group.dropped_by)
@@ -109,7 +110,7 @@ end
 ---@return integer? k
 ---@return perfsweep.Instruction? instruction
 function hardware.longest_k(tile)
-  mistake.check_options(
+  check.options(
     mistake.here(),
     "the tile",
     tile,

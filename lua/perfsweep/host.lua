@@ -1,57 +1,27 @@
 -- The functions that runner/suite/ calls.
 local axis = require("perfsweep.axis")
-local backend = require("perfsweep.backend")
 local cases = require("perfsweep.cases")
+local command_line = require("perfsweep.command_line")
+local environment = require("perfsweep.environment")
 local hardware = require("perfsweep.hardware")
 local kernel = require("perfsweep.kernel")
 local mistake = require("perfsweep.mistake")
 local native = require("perfsweep.native")
 local parameters = require("perfsweep.parameters")
+local perfconfig = require("perfsweep.perfconfig")
 local suite = require("perfsweep.suite")
+local tables = require("perfsweep.tables")
 
 local host = {}
 
 ---@type perfsweep.Suite
 local loaded
 
----Keeps a suite from writing into the runner's output, ending it, or reading a misspelt name as nil.
-local function guard_environment()
-  io.output(io.stderr)
-  rawset(_G, "print", function(...)
-    local words = table.pack(...)
-    for index = 1, words.n do
-      words[index] = tostring(words[index])
-    end
-    io.stderr:write(table.concat(words, "\t"), "\n")
-  end)
-  rawset(os, "exit", function()
-    mistake.raise(mistake.here(), 'a suite cannot end the program; call error("why") to refuse')
-  end)
-  setmetatable(_G, {
-    __index = function(_, name)
-      local fix = name == "ps" and 'start the file with: local ps = require("perfsweep")'
-        or "define it, or put it in quotes if it is text"
-      mistake.raise(mistake.here(), "'%s' is not defined; %s", tostring(name), fix)
-    end,
-  })
-end
-
----@param name string
----@return function|string
----@return string?
-local function search_beside_suite(name)
-  local path, exists = native.resolve(name:gsub("%.", "/") .. ".lua")
-  if not exists then
-    return ("no file '%s'"):format(path)
-  end
-  return assert(loadfile(path, "t")), path
-end
-
 ---@param wanted fun(role: string): boolean
 ---@return string
 local function names_where(wanted)
   local names = {}
-  for _, name in ipairs(mistake.sorted_keys(loaded.roles)) do
+  for _, name in ipairs(tables.sorted_keys(loaded.roles)) do
     names[#names + 1] = wanted(loaded.roles[name]) and name or nil
   end
   return table.concat(names, " ")
@@ -61,7 +31,7 @@ end
 local function prepare_commands()
   local steps, place, commands = loaded.prepare or {}, mistake.at(loaded.place, "prepare"), {}
   for index, step in ipairs(type(steps[1]) == "string" and { steps } or steps) do
-    commands[index] = backend.words(step, "a command of 'prepare'", place)
+    commands[index] = command_line.words(step, "a command of 'prepare'", place)
     if #commands[index] == 0 then
       mistake.raise(place, 'a command of \'prepare\' is empty; write it as { "make", "-j" }')
     end
@@ -72,9 +42,8 @@ end
 ---Runs the suite's file.
 ---@return table summary
 function host.load()
-  guard_environment()
+  environment.set_up()
   hardware.complete(native.device)
-  table.insert(package.searchers, 3, search_beside_suite)
   local chunk, syntax_error = loadfile(native.file, "t")
   if not chunk then
     error(("%s; correct the Lua syntax there"):format(syntax_error), 0)
@@ -107,7 +76,7 @@ end
 
 ---@return {names: string[]}
 function host.parameters_asked()
-  return { names = mistake.sorted_keys(parameters.asked) }
+  return { names = tables.sorted_keys(parameters.asked) }
 end
 
 ---@param level perfsweep.Level
@@ -116,34 +85,32 @@ end
 ---@param on_planned fun(skip: string?, description: table?)
 ---@param with_kernels boolean
 function host.walk(level, on_problem, on_case, on_planned, with_kernels)
-  local view, references, seen, chosen = cases.viewer(loaded), {}, {}, loaded.backend
+  local view, shared, seen, chosen = cases.viewer(loaded), {}, {}, loaded.backend
   local may_repeat = #loaded.spaces[level].shapes > 1
-  ---The values as they name the case; nil if an earlier case had that name.
-  local function identity_of(values)
-    local named, parts = view(values), {}
+  ---@param values perfsweep.Case
+  ---@return perfsweep.Case? named The values as they name the case; nil if an earlier case had that name.
+  local function canonical_if_new(values)
+    local named = view(values)
     for name, value in pairs(chosen.canonical(named)) do
       named[name] = value
     end
-    for index, name in ipairs(mistake.sorted_keys(named)) do
-      parts[index] = ("%s=%q"):format(name, named[name])
-    end
-    local text = table.concat(parts, " ")
+    local text = cases.identity(named)
     local is_new = not seen[text]
     seen[text] = true
     return is_new and named or nil
   end
   cases.walk(loaded, level, function(values)
-    references = with_kernels and {} or references
+    shared = with_kernels and {} or shared
     seen = chosen.canonical and {} or seen
     return on_problem(values, may_repeat)
   end, function(values)
-    local named = not chosen.canonical and values or identity_of(values)
+    local named = not chosen.canonical and values or canonical_if_new(values)
     if named and on_case(named) then
       local skip = loaded.skip and kernel.reason(loaded, "skip", view(values))
         or chosen.skip and chosen.skip(view(values))
       on_planned(
         skip,
-        with_kernels and not skip and kernel.describe(loaded, view(values), references) or nil
+        with_kernels and not skip and kernel.describe(loaded, view(values), shared) or nil
       )
     end
   end)
@@ -154,7 +121,7 @@ end
 ---@param dtype string?
 ---@return table<string, any>?
 function host.perfconfig_fields(text, arch, dtype)
-  local fields = require("perfsweep.perfconfig").decode(text, { arch = arch, dtype = dtype })
+  local fields = perfconfig.decode(text, { arch = arch, dtype = dtype })
   if fields then
     fields.family, fields.prefix, fields.unused, fields.forceUnroll = nil, nil, nil, nil
     fields.waveField = not fields.nPerWave and fields.waveField or nil

@@ -1,11 +1,12 @@
 -- The API of suites: local ps = require("perfsweep")
 local arguments = require("perfsweep.arguments")
 local axis = require("perfsweep.axis")
-local backend = require("perfsweep.backend")
 local blas_bench = require("perfsweep.adapters.blas_bench")
+local check = require("perfsweep.check")
+local compile_backend = require("perfsweep.backends.compile")
 local hardware = require("perfsweep.hardware")
-local mistake = require("perfsweep.mistake")
 local native = require("perfsweep.native")
+local source_backend = require("perfsweep.backends.source")
 local vendor_blas = require("perfsweep.adapters.vendor_blas")
 
 ---@class perfsweep
@@ -26,13 +27,13 @@ local ps = {
   u64 = arguments.u64,
   f32 = arguments.f32,
   f64 = arguments.f64,
-  type_bytes = mistake.strict({}, "type"),
+  type_bytes = check.strict({}, "type"),
 
-  backend = mistake.strict({
-    source = backend.source,
-    compile = backend.compile,
+  backend = check.strict({
+    source = source_backend.new,
+    compile = compile_backend.new,
     library = require("perfsweep.backends.library").new,
-    command = require("perfsweep.backends.command"),
+    command = require("perfsweep.backends.command").new,
     rocmlir = require("perfsweep.adapters.rocmlir"),
     hipblaslt_bench = blas_bench.hipblaslt,
     rocblas_bench = blas_bench.rocblas,
@@ -43,14 +44,14 @@ local ps = {
     openblas = vendor_blas.openblas,
     vendor_blas = vendor_blas.for_device,
   }, "backend"),
-  op = mistake.strict({
+  op = check.strict({
     gemm = require("perfsweep.ops.gemm"),
     conv = require("perfsweep.ops.conv"),
     attention = require("perfsweep.ops.attention"),
   }, "op"),
   shapes = require("perfsweep.shapes").load,
   perfconfig = require("perfsweep.perfconfig"),
-  hardware = mistake.strict({
+  hardware = check.strict({
     has = hardware.has,
     matrix_instructions = hardware.matrix_instructions,
     longest_k = hardware.longest_k,
@@ -65,4 +66,4 @@ for name, bytes in pairs(arguments.TYPE_BYTES) do
   ps.type_bytes[name] = bytes
 end
 
-return mistake.strict(ps, "name in ps")
+return check.strict(ps, "name in ps")

@@ -1,10 +1,12 @@
 -- Asks a suite how one case is built, launched and checked.
-local backend = require("perfsweep.backend")
+local check = require("perfsweep.check")
+local command_line = require("perfsweep.command_line")
 local launching = require("perfsweep.launching")
 local mistake = require("perfsweep.mistake")
 local native = require("perfsweep.native")
-local record = require("perfsweep.record")
+local reference = require("perfsweep.reference")
 local rocmlir_lines = require("perfsweep.shapes.rocmlir")
+local tables = require("perfsweep.tables")
 
 local kernel = {}
 
@@ -18,25 +20,11 @@ local kernel = {}
 ---@field options? table<string, perfsweep.Value> For a library, beside the case's values.
 ---@field config? string What a config such as "" came to mean.
 
----What an op supplies for one problem. It also holds each buffer by name.
----@class perfsweep.Operands
----@field args perfsweep.Argument[]
----@field flops number
----@field bytes number
----@field dtype string
----@field tolerance perfsweep.Tolerance
----@field size table<string, any> Of conv and attention: the sizes, with shorthands and defaults resolved.
----@field [string] perfsweep.Buffer
-
----@class perfsweep.OpReference: perfsweep.Launch
----@field resource string A file that is compiled into the runner.
----@field defines string[]
-
----@class perfsweep.Op
----@field name string
----@field fields table<string, perfsweep.Value> Each field's default; false if it has none.
----@field operands fun(c: perfsweep.Case, place: perfsweep.Place): perfsweep.Operands
----@field reference fun(c: perfsweep.Case, operands: perfsweep.Operands): perfsweep.OpReference
+---What the cases of one problem share.
+---@class perfsweep.ProblemShare
+---@field references table<string, perfsweep.Launching> By the buffers that they take.
+---@field test_vector? string
+---@field yardstick? perfsweep.Launching
 
 local OPTIONS = {
   defines = "table",
@@ -53,8 +41,6 @@ local OPTIONS = {
   config = "string",
   options = "table",
 }
-local REFERENCE_OPTIONS =
-  { defines = "table", grid = "table|number", block = "table|number", shared = "number" }
 
 ---The answer of `skip` or `known_failure`.
 ---@param suite perfsweep.Suite
@@ -113,7 +99,7 @@ local function tolerance_of(suite, c, operands)
   if type(tolerance) ~= "table" then
     return amount(tolerance, "tolerance", suite.place)
   end
-  mistake.check_options(place, "'tolerance'", tolerance, { rel = "number", abs = "number" })
+  check.options(place, "'tolerance'", tolerance, { rel = "number", abs = "number" })
   return amount(tolerance.rel, "rel", place), amount(tolerance.abs, "abs", place)
 end
 
@@ -125,8 +111,8 @@ end
 ---@param place perfsweep.Place
 ---@return string[]
 local function flags_of(suite, c, spec, place)
-  local flags = backend.words(spec.flags or {}, "'flags'", mistake.at(place, "flags"))
-  for _, name in ipairs(mistake.sorted_keys(suite.prefixes)) do
+  local flags = command_line.words(spec.flags or {}, "'flags'", mistake.at(place, "flags"))
+  for _, name in ipairs(tables.sorted_keys(suite.prefixes)) do
     if c[name] ~= nil then
       local option, gap = suite.prefixes[name]:match("^(.-)( *)$")
       local text = native.value_text(c[name])
@@ -135,63 +121,6 @@ local function flags_of(suite, c, spec, place)
     end
   end
   return flags
-end
-
----The buffers that a kernel shares with its reference, and a text that is equal when they are.
----@param buffers perfsweep.Buffer[]
----@return perfsweep.Buffer[]
----@return string
-local function shared_buffers(buffers)
-  local shared, parts = {}, {}
-  for index, buffer in ipairs(buffers) do
-    if buffer.role ~= "workspace" then
-      shared[index] = buffer
-      parts[index] = ("%s %s %d %s %s"):format(
-        buffer.role,
-        buffer.type,
-        buffer.count,
-        buffer.min,
-        buffer.max
-      )
-    end
-  end
-  return shared, table.concat(parts, ",")
-end
-
----@param suite perfsweep.Suite
----@param c perfsweep.Case
----@param spec perfsweep.Kernel
----@param defaults perfsweep.Launch
----@param shared perfsweep.Buffer[]
----@return table request
----@return table launch_record
-local function own_reference(suite, c, spec, defaults, shared)
-  local options = suite.reference --[[@as perfsweep.ReferenceOptions]]
-  local place = mistake.within(options.kernel, mistake.at(suite.place, "reference"))
-  local own = options.kernel and options.kernel(c) or {}
-  mistake.check_options(place, "what the reference's 'kernel' returns", own, REFERENCE_OPTIONS)
-  if not defaults.args then
-    mistake.raise(
-      place,
-      "the reference takes the kernel's 'args'; give the kernel some beside its 'launches'"
-    )
-  end
-  local flags = {}
-  for _, flag in ipairs(own.defines and {} or flags_of(suite, c, spec, place)) do
-    flags[#flags + 1] = flag:match("^%-D.*")
-  end
-  local request = suite.reference_backend.request({
-    case = c,
-    defines = own.defines or spec.defines or {},
-    flags = flags,
-  })
-  return request,
-    record.new(
-      { { entry = options.entry, grid = own.grid, block = own.block, shared = own.shared } },
-      defaults,
-      shared,
-      place
-    )
 end
 
 ---@param suite perfsweep.Suite
@@ -219,16 +148,16 @@ end
 
 ---@param suite perfsweep.Suite
 ---@param c perfsweep.Case
----@param references table<string, table> What the problem's cases share: its references, by their buffers.
+---@param shared perfsweep.ProblemShare|{} Empty for a problem's first case, which fills it.
 ---@return table description The members that runner/suite/plan.c reads.
-function kernel.describe(suite, c, references)
+function kernel.describe(suite, c, shared)
   local place = mistake.within(suite.kernel, mistake.at(suite.place, "name"))
   ---@type perfsweep.Operands
   local operands = suite.op and suite.op.operands(c, mistake.at(suite.place, "shapes")) or {} --[[@as any]]
   local spec = suite.backend.kernel and suite.backend.kernel(c, operands) or {}
   if suite.kernel then
     local own = suite.kernel(c, operands)
-    mistake.check_options(place, "what 'kernel' returns", own, OPTIONS)
+    check.options(place, "what 'kernel' returns", own, OPTIONS)
     spec = setmetatable(own, { __index = spec })
   end
   local inputs = { case = c, defines = spec.defines or {}, flags = flags_of(suite, c, spec, place) }
@@ -244,31 +173,32 @@ function kernel.describe(suite, c, references)
   described.threshold_pct = amount(setting(suite, "threshold", c), "threshold", suite.place)
   described.relative, described.absolute = tolerance_of(suite, c, operands)
 
-  if suite.op and not next(references) then
-    references.test_vector = { rocmlir_lines.format(suite.op.name, c) }
+  if not shared.references then
+    shared.references = {}
+    shared.test_vector = suite.op and rocmlir_lines.format(suite.op.name, c)
+    shared.yardstick = yardstick_of(suite, c, operands, defaults.args)
   end
-  described.test_vector = references.test_vector and references.test_vector[1]
-
-  references.yardstick = references.yardstick or { yardstick_of(suite, c, operands, defaults.args) }
-  local yardstick = references.yardstick[1]
+  described.test_vector = shared.test_vector
+  local yardstick = shared.yardstick
   if yardstick then
     described.yardstick, described.yardstick_reader = suite.yardstick.name, yardstick.reader
     described.yardstick_build, described.yardstick_launch = yardstick.build, yardstick.launch
   end
 
+  local buffers, signature = reference.shared_buffers(launch.buffers)
+  local expected = shared.references[signature]
   -- A tool has its own buffers, so only the tool can check them.
-  local shared, signature = shared_buffers(launch.buffers)
-  if not references[signature] and not suite.backend.tool then
+  if not expected and not suite.backend.tool then
     if suite.reference then
-      references[signature] = { own_reference(suite, c, spec, defaults, shared) }
+      expected = reference.of_suite(suite, inputs, defaults, buffers)
     elseif suite.op and suite.reference == nil then
-      local reference = suite.op.reference(c, operands)
-      local request =
-        { backend = "source", resource = reference.resource, defines = reference.defines }
-      references[signature] = { request, record.new({ {} }, reference, shared, place) }
+      expected = reference.of_op(suite.op.reference(c, operands), buffers, place)
     end
+    shared.references[signature] = expected
   end
-  described.reference_build, described.reference_launch = table.unpack(references[signature] or {})
+  if expected then
+    described.reference_build, described.reference_launch = expected.build, expected.launch
+  end
   return described
 end
 

@@ -1,8 +1,9 @@
 -- How a backend builds and runs one case, as the runner takes it.
+local code_objects = require("perfsweep.code_objects")
 local hooks = require("perfsweep.hooks")
-local mistake = require("perfsweep.mistake")
 local native = require("perfsweep.native")
 local record = require("perfsweep.record")
+local tables = require("perfsweep.tables")
 
 local launching = {}
 
@@ -27,7 +28,7 @@ local function library_options(c, fields, own)
       values[name] = (value or layer ~= fields) and native.value_text(value) or nil
     end
   end
-  for index, name in ipairs(mistake.sorted_keys(values)) do
+  for index, name in ipairs(tables.sorted_keys(values)) do
     options[index] = name .. "=" .. values[name]
   end
   return options
@@ -62,7 +63,7 @@ function launching.describe(chosen, suite, inputs, spec, operands, place)
     described.extractor = hooks.add(function(text, path)
       local binaries, launches = chosen.extract(text, c, operands)
       local extracted = record.new(launches, {}, leading, place)
-      hooks.write_code(path, binaries, extracted.launches)
+      code_objects.write(path, binaries, extracted.launches)
       return extracted
     end)
   elseif chosen.library then

@@ -1,7 +1,9 @@
 -- Turns a suite's description of a kernel into the launch record that the runner stores.
 local arguments = require("perfsweep.arguments")
+local check = require("perfsweep.check")
 local mistake = require("perfsweep.mistake")
 local native = require("perfsweep.native")
+local tables = require("perfsweep.tables")
 
 local record = {}
 
@@ -14,8 +16,8 @@ local record = {}
 ---@field block? perfsweep.Extent In threads. GPUs only.
 ---@field shared? integer Bytes of dynamic shared memory.
 
--- The limits of runner/model/launch_record.h.
-local MOST = 64
+-- The limit of runner/model/launch_record.h on launches, buffers and arguments.
+local MOST_ITEMS = 64
 local LAUNCH_OPTIONS = {
   entry = "string",
   args = "table",
@@ -34,19 +36,14 @@ local function extents(extent, name, place)
   end
   place = mistake.at(place, name)
   local list = type(extent) == "table" and extent or { extent }
-  mistake.check_list(place, name, list)
+  check.list(place, name, list)
   if #list < 1 or #list > 3 then
     mistake.raise(place, "'%s' has %d sizes; give one to three", name, #list)
   end
   local sizes = {}
   for index = 1, 3 do
-    sizes[index] = mistake.check_integer(
-      place,
-      "a size in '" .. name .. "'",
-      list[index] or 1,
-      1,
-      (1 << 32) - 1
-    )
+    sizes[index] =
+      check.integer(place, "a size in '" .. name .. "'", list[index] or 1, 1, (1 << 32) - 1)
   end
   return sizes
 end
@@ -59,7 +56,7 @@ local function collect_buffers(lists, place)
   local buffers, workspaces, seen = {}, {}, {}
   place = mistake.at(place, "args")
   for _, list in ipairs(lists) do
-    mistake.check_list(place, "args", list)
+    check.list(place, "args", list)
     for position, argument in ipairs(list) do
       if arguments.is_buffer(argument) then
         if not seen[argument] then
@@ -75,16 +72,16 @@ local function collect_buffers(lists, place)
         )
       end
     end
-    if #list > MOST or #buffers + #workspaces > MOST then
+    if #list > MOST_ITEMS or #buffers + #workspaces > MOST_ITEMS then
       mistake.raise(
         place,
         "a kernel can have up to %d arguments and %d buffers; pack some together",
-        MOST,
-        MOST
+        MOST_ITEMS,
+        MOST_ITEMS
       )
     end
   end
-  return table.move(workspaces, 1, #workspaces, #buffers + 1, buffers)
+  return tables.extend(buffers, workspaces)
 end
 
 ---@param launch perfsweep.Launch
@@ -106,7 +103,7 @@ local function describe_launch(launch, defaults, numbers, place)
   if native.device.gpu then
     described.grid = extents(launch.grid or defaults.grid, "grid", place)
     described.block = extents(launch.block or defaults.block, "block", place)
-    described.shared = mistake.check_integer(
+    described.shared = check.integer(
       mistake.at(place, "shared"),
       "'shared'",
       launch.shared or defaults.shared or 0,
@@ -123,18 +120,18 @@ end
 ---@param place perfsweep.Place
 ---@return {buffers: perfsweep.Buffer[], launches: table[], tool?: table, library?: table}
 function record.new(launches, defaults, leading, place)
-  mistake.check_list(place, "launches", launches)
-  if #launches < 1 or #launches > MOST then
+  check.list(place, "launches", launches)
+  if #launches < 1 or #launches > MOST_ITEMS then
     mistake.raise(
       mistake.at(place, "launches"),
       "a kernel has from 1 to %d launches, not %d",
-      MOST,
+      MOST_ITEMS,
       #launches
     )
   end
   local lists = { leading, defaults.args or {} }
   for _, launch in ipairs(launches) do
-    mistake.check_options(mistake.at(place, "launches"), "a launch", launch, LAUNCH_OPTIONS)
+    check.options(mistake.at(place, "launches"), "a launch", launch, LAUNCH_OPTIONS)
     if not (launch.args or defaults.args) then
       mistake.raise(place, "the kernel has no arguments; add args = { ... }")
     end

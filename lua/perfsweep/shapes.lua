@@ -4,6 +4,7 @@ local blas = require("perfsweep.shapes.blas")
 local mistake = require("perfsweep.mistake")
 local native = require("perfsweep.native")
 local rocmlir = require("perfsweep.shapes.rocmlir")
+local tables = require("perfsweep.tables")
 local tensile = require("perfsweep.shapes.tensile")
 
 local shapes = {}
@@ -102,7 +103,7 @@ local function problems_in(path, op)
     elseif not has_calls then
       need_op(rocmlir.op_of(line), number)
       local found = rocmlir.parse(line, rocmlir.op_of(line), ("%s:%d"):format(path, number))
-      table.move(found, 1, #found, #problems + 1, problems)
+      tables.extend(problems, found)
     end
   end)
   return problems
@@ -159,7 +160,7 @@ function shapes.fit(problem, suite, own)
         ("%s: the suite cannot honour '%s'; %s"):format(
           origins[problem],
           title,
-          native.suggest(title, mistake.sorted_keys(known))
+          native.suggest(title, tables.sorted_keys(known))
         ),
         0
       )

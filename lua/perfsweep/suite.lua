@@ -1,9 +1,12 @@
 -- Checks what ps.suite is given, and puts it in the form that the rest works with.
 local axis = require("perfsweep.axis")
 local backend = require("perfsweep.backend")
+local check = require("perfsweep.check")
 local mistake = require("perfsweep.mistake")
 local native = require("perfsweep.native")
 local shape_files = require("perfsweep.shapes")
+local source_backend = require("perfsweep.backends.source")
+local tables = require("perfsweep.tables")
 local tuned = require("perfsweep.tuned")
 
 local suite = {}
@@ -125,7 +128,7 @@ end
 ---@return perfsweep.Dimension[]
 local function dimensions(self, specs, role, level)
   local plain, derived, outer = {}, {}, mistake.at(self.place, role)
-  for _, name in ipairs(mistake.sorted_keys(specs)) do
+  for _, name in ipairs(tables.sorted_keys(specs)) do
     local spec, place = specs[name], mistake.at(outer, name)
     declare(self, name, role, place)
     if type(spec) == "table" and spec.prefix ~= nil then
@@ -159,7 +162,7 @@ local function dimensions(self, specs, role, level)
       end
     end
   end
-  return table.move(derived, 1, #derived, #plain + 1, plain)
+  return tables.extend(plain, derived)
 end
 
 ---A table of names, as opposed to an axis, whose keys are numbers and levels.
@@ -219,7 +222,7 @@ local function config_dimensions(self, level)
   elseif configs[1] == nil then
     return dimensions(self, flattened(configs, place), "configs", level)
   else
-    mistake.check_list(place, "a list of whole configs", configs)
+    check.list(place, "a list of whole configs", configs)
     for index, config in ipairs(configs) do
       if type(config) ~= "table" then
         mistake.raise(
@@ -259,7 +262,7 @@ local function space_at(self, level)
   if type(list) ~= "table" or #list == 0 then
     mistake.raise(place, "'shapes' needs at least one shape, as in shapes = { { n = 1024 } }")
   end
-  mistake.check_list(place, "'shapes'", list)
+  check.list(place, "'shapes'", list)
   local own, axes = {}, self.axes or {}
   for index, shape in ipairs(list) do
     if type(shape) ~= "table" then
@@ -290,10 +293,10 @@ end
 ---@param self perfsweep.Suite
 local function check_against_op(self)
   local unused = {}
-  for _, field in ipairs(mistake.sorted_keys(self.op.fields)) do
+  for _, field in ipairs(tables.sorted_keys(self.op.fields)) do
     unused[#unused + 1] = not self.roles[field] and field or nil
   end
-  for _, name in ipairs(mistake.sorted_keys(self.roles)) do
+  for _, name in ipairs(tables.sorted_keys(self.roles)) do
     local place, advice =
       mistake.at(mistake.at(self.place, self.roles[name]), name), native.suggest(name, unused)
     if self.op.fields[name] == nil then
@@ -353,7 +356,7 @@ end
 ---@return perfsweep.Suite
 function suite.new(options)
   local place = mistake.here()
-  mistake.check_options(place, "ps.suite", options, OPTIONS)
+  check.options(place, "ps.suite", options, OPTIONS)
   local self = { place = place, roles = {}, prefixes = {}, spaces = {} }
   for key, value in pairs(options) do
     self[key] = value
@@ -370,8 +373,9 @@ function suite.new(options)
   local reference = self.reference
   if reference then
     local at = mistake.at(place, "reference")
-    mistake.check_options(at, "'reference'", reference, REFERENCE_OPTIONS)
-    self.reference_backend = backend.source({ file = reference.file, flags = reference.flags }, at)
+    check.options(at, "'reference'", reference, REFERENCE_OPTIONS)
+    self.reference_backend =
+      source_backend.new({ file = reference.file, flags = reference.flags }, at)
   end
   for _, level in ipairs(axis.LEVELS) do
     self.spaces[level] = space_at(self, level)

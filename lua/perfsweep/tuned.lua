@@ -1,8 +1,10 @@
 -- ps.tuned: the tables that `perfsweep tune` writes, and rocMLIR's tuning TSV, as a suite's configs.
 local axis = require("perfsweep.axis")
+local check = require("perfsweep.check")
 local mistake = require("perfsweep.mistake")
 local native = require("perfsweep.native")
 local rocmlir_lines = require("perfsweep.shapes.rocmlir")
+local tables = require("perfsweep.tables")
 
 local tuned = {}
 
@@ -23,7 +25,7 @@ local sources = setmetatable({}, { __mode = "k" })
 ---@return function
 function tuned.new(file, options)
   local place = mistake.here()
-  mistake.check_options(
+  check.options(
     place,
     "the options of ps.tuned",
     options or {},
@@ -197,7 +199,7 @@ local function open(source, suite, name)
           source.place,
           '%s has no row for the problem %s on %s; tune it, or write ps.tuned(FILE, { default = "" })',
           source.path,
-          key_of(mistake.sorted_keys(problem), problem),
+          key_of(tables.sorted_keys(problem), problem),
           native.device.chip
         )
       end

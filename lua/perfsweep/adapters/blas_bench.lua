@@ -1,8 +1,11 @@
 -- hipblaslt-bench and rocblas-bench, through the `command` backend. They are column-major, so they
 -- get C' = B' A': m and n change places, and so do A and B.
-local self_timed = require("perfsweep.backends.command")
+local backend = require("perfsweep.backend")
+local check = require("perfsweep.check")
+local command_backend = require("perfsweep.backends.command")
 local common = require("perfsweep.ops.common")
 local mistake = require("perfsweep.mistake")
+local printed_table = require("perfsweep.adapters.printed_table")
 local tools = require("perfsweep.adapters.tools")
 
 local bench = {}
@@ -69,7 +72,7 @@ local function read(output)
     return { status = "inapplicable", note = "the library has no solution for it" }
   end
   -- With several candidates, the winner is printed last.
-  local row, name = tools.last_row(output, "us"), nil
+  local row, name = printed_table.last_row(output, "us"), nil
   for found in output:gmatch("%-%-kernel name:%s*(%S+)") do
     name = found
   end
@@ -88,14 +91,14 @@ end
 local function adapter(program, options, flags, environment)
   local place = mistake.here()
   options = options or {}
-  mistake.check_options(
+  check.options(
     place,
     "the options of " .. program,
     options,
     { path = "string", iterations = "number", repeats = "number" }
   )
   local iterations, path = options.iterations or 100, nil
-  local adapted = self_timed({
+  local adapted = command_backend.new({
     command = function(c)
       path = path or tools.find(program, options.path, place)
       return { path, "-i", iterations, "-j", iterations // 5 + 1, table.unpack(flags(c)) }
@@ -106,7 +109,7 @@ local function adapter(program, options, flags, environment)
   })
   adapted.name = program
   adapted.check = function(suite)
-    tools.need_op(suite, { gemm = true }, program)
+    backend.need_op(suite, { gemm = true }, program)
   end
   return adapted
 end

@@ -1,7 +1,9 @@
 -- IREE, through the `command` backend: iree-compile in the build pool, then iree-benchmark-module.
 local backend = require("perfsweep.backend")
-local self_timed = require("perfsweep.backends.command")
+local check = require("perfsweep.check")
+local command_backend = require("perfsweep.backends.command")
 local common = require("perfsweep.ops.common")
+local compile_backend = require("perfsweep.backends.compile")
 local mistake = require("perfsweep.mistake")
 local native = require("perfsweep.native")
 local tools = require("perfsweep.adapters.tools")
@@ -130,7 +132,7 @@ end
 return function(options)
   local place = mistake.here()
   options = options or {}
-  mistake.check_options(place, "the options of iree", options, {
+  check.options(place, "the options of iree", options, {
     path = "string",
     lowering = "function",
     source = "function",
@@ -141,8 +143,8 @@ return function(options)
     or function(c)
       return gemm_source(c, options.lowering and options.lowering(c))
     end
-  local adapted = self_timed({
-    build = backend.compile({
+  local adapted = command_backend.new({
+    build = compile_backend.new({
       files = function(c)
         return { ["main.mlir"] = (source(c)) }
       end,
@@ -184,7 +186,7 @@ return function(options)
   adapted.name = "IREE"
   adapted.check = function(suite)
     if not options.source then
-      tools.need_op(suite, { gemm = true }, "iree with no 'source'")
+      backend.need_op(suite, { gemm = true }, "iree with no 'source'")
     end
   end
   adapted.skip = function(c)

@@ -2,11 +2,14 @@
 -- replay, and so that tuned and untuned ones share one timer.
 local axis = require("perfsweep.axis")
 local backend = require("perfsweep.backend")
+local check = require("perfsweep.check")
+local command_line = require("perfsweep.command_line")
 local mistake = require("perfsweep.mistake")
 local native = require("perfsweep.native")
 local op_flags = require("perfsweep.adapters.rocmlir_flags")
 local output = require("perfsweep.adapters.rocmlir_output")
 local perfconfig = require("perfsweep.perfconfig")
+local tables = require("perfsweep.tables")
 local tools = require("perfsweep.adapters.tools")
 
 ---@class perfsweep.Rocmlir: perfsweep.Backend
@@ -19,7 +22,7 @@ return function(options)
   ---@type perfsweep.Suite
   local suite
   options = options or {}
-  mistake.check_options(place, "the options of rocmlir", options, { path = "string" })
+  check.options(place, "the options of rocmlir", options, { path = "string" })
 
   ---@param c perfsweep.Case
   ---@return string[]? command
@@ -42,12 +45,12 @@ return function(options)
       native.device.compute_units,
       table.unpack(flags),
     }
-    return backend.words(command, "rocmlir-gen's flags", place)
+    return command_line.words(command, "rocmlir-gen's flags", place)
   end
 
   local adapted = backend.new({ name = "rocMLIR", tuning_space = {} }) --[[@as perfsweep.Rocmlir]]
   adapted.check = function(owner)
-    tools.need_op(owner, op_flags, "rocmlir")
+    backend.need_op(owner, op_flags, "rocmlir")
     suite = owner
   end
   adapted.skip = function(c)
@@ -64,7 +67,7 @@ return function(options)
 
   adapted.request = function(inputs)
     local command = assert(generator(inputs.case))
-    table.move(inputs.flags, 1, #inputs.flags, #command + 1, command)
+    tables.extend(command, inputs.flags)
     if not suite.prefixes.perfConfig then
       command[#command + 1] = "--perf_config=" .. (rawget(inputs.case, "perfConfig") or "")
     end

@@ -1,9 +1,13 @@
 -- TensileLite, through the `command` backend. A case becomes a YAML file with one problem and one
 -- solution. Each config whose name starts with a capital is one of that solution's parameters.
-local self_timed = require("perfsweep.backends.command")
+local backend = require("perfsweep.backend")
+local check = require("perfsweep.check")
+local command_backend = require("perfsweep.backends.command")
 local common = require("perfsweep.ops.common")
 local mistake = require("perfsweep.mistake")
 local native = require("perfsweep.native")
+local printed_table = require("perfsweep.adapters.printed_table")
+local tables = require("perfsweep.tables")
 local tools = require("perfsweep.adapters.tools")
 
 local LETTERS =
@@ -59,7 +63,7 @@ end
 ---@return string
 local function config_file(c)
   local parameters = {}
-  for _, name in ipairs(mistake.sorted_keys(c)) do
+  for _, name in ipairs(tables.sorted_keys(c)) do
     parameters[#parameters + 1] = name:find("^%u")
         and ("\n        - %s: [%s]"):format(name, to_yaml(c[name]))
       or nil
@@ -92,7 +96,7 @@ local STATUSES = {
 ---@param output string
 ---@return perfsweep.Reading?
 local function read(output)
-  local row = tools.last_row(output, "time-us")
+  local row = printed_table.last_row(output, "time-us")
   if not row then
     return output:find("0 valid solutions")
         and { status = "inapplicable", note = "Tensile finds the parameters invalid" }
@@ -112,13 +116,13 @@ end
 return function(options)
   local place, path = mistake.here(), nil
   options = options or {}
-  mistake.check_options(
+  check.options(
     place,
     "the options of tensilelite",
     options,
     { path = "string", client = "string", repeats = "number" }
   )
-  local adapted = self_timed({
+  local adapted = command_backend.new({
     files = function(c)
       return { ["config.yaml"] = config_file(c) }
     end,
@@ -134,7 +138,7 @@ return function(options)
   })
   adapted.name = "TensileLite"
   adapted.check = function(suite)
-    tools.need_op(suite, { gemm = true }, "tensilelite")
+    backend.need_op(suite, { gemm = true }, "tensilelite")
   end
   adapted.skip = function(c)
     return (c.alpha ~= 1 or c.beta ~= 0) and "this adapter has alpha 1 and beta 0 only" or nil

@@ -29,43 +29,4 @@ function tools.find(name, folder, place)
   return name
 end
 
----@param suite perfsweep.Suite
----@param ops table<string, any>
----@param name string
-function tools.need_op(suite, ops, name)
-  if not (suite.op and ops[suite.op.name]) then
-    local wanted = table.concat(mistake.sorted_keys(ops), " or ps.op.")
-    mistake.raise(
-      mistake.at(suite.place, "backend"),
-      "the backend %s needs an op; add op = ps.op.%s",
-      name,
-      wanted
-    )
-  end
-end
-
----The columns of the last row that follows a header with `column`, by name.
----@param output string
----@param column string
----@return table<string, string>?
-function tools.last_row(output, column)
-  local header, row = nil, nil
-  for line in output:gmatch("[^\r\n]+") do
-    local cells = {}
-    for cell in (line:gsub("^%[%d+%]:", ""):gsub('"[^"]*"', '""') .. ","):gmatch("%s*([^,]-)%s*,") do
-      cells[#cells + 1] = cell
-    end
-    if ("," .. table.concat(cells, ",") .. ","):find("," .. column .. ",", 1, true) then
-      header = cells
-    elseif header and #cells == #header then
-      row = {}
-      -- Old versions have two columns named `us`. The first is the GPU's.
-      for index = #header, 1, -1 do
-        row[header[index]] = cells[index]
-      end
-    end
-  end
-  return row
-end
-
 return tools

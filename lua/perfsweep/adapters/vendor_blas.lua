@@ -1,9 +1,10 @@
 -- The vendors' GEMM libraries, through the `library` backend. Each can be a suite's yardstick.
-local library = require("perfsweep.backends.library")
 local arguments = require("perfsweep.arguments")
+local backend = require("perfsweep.backend")
+local check = require("perfsweep.check")
+local library = require("perfsweep.backends.library")
 local mistake = require("perfsweep.mistake")
 local native = require("perfsweep.native")
-local tools = require("perfsweep.adapters.tools")
 
 local vendor = {}
 
@@ -20,7 +21,7 @@ local function gemm_library(name, kind, file, flags)
   local wrapper = library.builtin("kernels/" .. file, flags)
   wrapper.name = name
   wrapper.check = function(suite)
-    tools.need_op(suite, { gemm = true }, name)
+    backend.need_op(suite, { gemm = true }, name)
     if native.device.kind ~= kind then
       mistake.raise(
         place,
@@ -51,7 +52,7 @@ end
 ---@param default string
 ---@return string
 local function home(options, variable, default)
-  mistake.check_options(mistake.here(), "the library's options", options or {}, { path = "string" })
+  check.options(mistake.here(), "the library's options", options or {}, { path = "string" })
   local path = (options or {}).path
   return (native.resolve(path ~= "" and path or os.getenv(variable) or default))
 end

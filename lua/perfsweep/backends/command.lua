@@ -1,5 +1,7 @@
 -- The `command` backend: a tool that times itself, run in a fresh process for each sample.
 local backend = require("perfsweep.backend")
+local check = require("perfsweep.check")
+local command_line = require("perfsweep.command_line")
 local mistake = require("perfsweep.mistake")
 local native = require("perfsweep.native")
 
@@ -19,6 +21,8 @@ local native = require("perfsweep.native")
 ---@field repeats? integer
 ---@field name? string
 
+local command_backend = {}
+
 local OPTIONS = {
   command = "!table|function|string",
   parse = "!function",
@@ -33,13 +37,13 @@ local STATUSES = { inapplicable = true, wrong = true, crashed = true }
 
 ---@param options perfsweep.CommandOptions
 ---@return perfsweep.Backend
-return function(options)
+function command_backend.new(options)
   local place = mistake.here()
-  mistake.check_options(place, "ps.backend.command", options, OPTIONS)
+  check.options(place, "ps.backend.command", options, OPTIONS)
   local repeats =
-    mistake.check_integer(mistake.at(place, "repeats"), "'repeats'", options.repeats or 5, 1, 1000)
+    check.integer(mistake.at(place, "repeats"), "'repeats'", options.repeats or 5, 1, 1000)
   local environment =
-    backend.words(options.environment or {}, "'environment'", mistake.at(place, "environment"))
+    command_line.words(options.environment or {}, "'environment'", mistake.at(place, "environment"))
   for _, setting in ipairs(environment) do
     if not setting:find("^[^=]+=") then
       mistake.raise(
@@ -56,10 +60,10 @@ return function(options)
     end,
     tool = function(inputs)
       local command =
-        backend.command_for(options.command, inputs.case, mistake.at(place, "command"))
+        command_line.command_for(options.command, inputs.case, mistake.at(place, "command"))
       return {
-        command = backend.splice(command, options.build and {} or inputs.flags),
-        files = backend.files_for(options.files, inputs.case, place),
+        command = command_line.splice(command, options.build and {} or inputs.flags),
+        files = command_line.files_for(options.files, inputs.case, place),
         environment = environment,
         folder = native.folder,
         repeats = repeats,
@@ -68,7 +72,7 @@ return function(options)
     read = function(output, c)
       local reading, at = options.parse(output, c) or {}, mistake.within(options.parse, place)
       reading = type(reading) == "number" and { time_ns = reading } or reading --[[@as table]]
-      mistake.check_options(at, "what 'parse' returns", reading, READING)
+      check.options(at, "what 'parse' returns", reading, READING)
       if reading.status and not STATUSES[reading.status] then
         mistake.unknown(at, "status", reading.status, STATUSES)
       end
@@ -76,3 +80,5 @@ return function(options)
     end,
   })
 end
+
+return command_backend

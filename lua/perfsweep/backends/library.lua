@@ -1,7 +1,10 @@
 -- The `library` backend: a shared object that puts work on perfsweep's stream.
 local backend = require("perfsweep.backend")
+local check = require("perfsweep.check")
+local command_line = require("perfsweep.command_line")
 local mistake = require("perfsweep.mistake")
 local native = require("perfsweep.native")
+local source_backend = require("perfsweep.backends.source")
 
 local library = {}
 
@@ -17,12 +20,12 @@ local function new(origin, flags, place)
     library = { file = is_ready and origin.file or nil },
     request = function(inputs)
       if origin.file then
-        backend.existing(origin.file, place)
+        check.file(origin.file, place)
       end
       if is_ready then
         return { backend = "none" }
       end
-      local request = backend.source_request(inputs, flags, place)
+      local request = source_backend.request(inputs, flags, place)
       request.file, request.resource, request.is_wrapper = origin.file, origin.resource, true
       request.is_cpp = not (origin.file or origin.resource):find("%.c$") or nil
       return request
@@ -35,7 +38,7 @@ end
 ---@return perfsweep.Backend
 function library.new(options)
   local place = mistake.here()
-  mistake.check_options(
+  check.options(
     place,
     "ps.backend.library",
     options,
@@ -43,7 +46,7 @@ function library.new(options)
   )
   local made = new(
     { file = (native.resolve(options.file)) },
-    backend.words(options.flags or {}, "'flags'", mistake.at(place, "flags")),
+    command_line.words(options.flags or {}, "'flags'", mistake.at(place, "flags")),
     mistake.at(place, "file")
   )
   made.name = options.name or made.name

@@ -1,9 +1,30 @@
 -- What the ops share: their types, their sizes and the error that their sums may have.
 local arguments = require("perfsweep.arguments")
+local check = require("perfsweep.check")
 local hardware = require("perfsweep.hardware")
 local mistake = require("perfsweep.mistake")
 
 local common = {}
+
+---What an op supplies for one problem. It also holds each buffer by name.
+---@class perfsweep.Operands
+---@field args perfsweep.Argument[]
+---@field flops number
+---@field bytes number
+---@field dtype string
+---@field tolerance perfsweep.Tolerance
+---@field size table<string, any> Of conv and attention: the sizes, with shorthands and defaults resolved.
+---@field [string] perfsweep.Buffer
+
+---@class perfsweep.OpReference: perfsweep.Launch
+---@field resource string A file that is compiled into the runner.
+---@field defines string[]
+
+---@class perfsweep.Op
+---@field name string
+---@field fields table<string, perfsweep.Value> Each field's default; false if it has none.
+---@field operands fun(c: perfsweep.Case, place: perfsweep.Place): perfsweep.Operands
+---@field reference fun(c: perfsweep.Case, operands: perfsweep.Operands): perfsweep.OpReference
 
 ---For each `dtype`: the usual type of the result, and the relative error of one product.
 ---@type table<string, {out: perfsweep.Type, product: number}>
@@ -54,7 +75,7 @@ function common.size(value, name, least, place)
   if math.type(value) == "integer" and value >= least and value < 1 << 31 then
     return value
   end
-  return mistake.check_integer(
+  return check.integer(
     mistake.at(place, name),
     ("the op's '%s'"):format(name),
     value,

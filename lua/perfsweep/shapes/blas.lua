@@ -1,6 +1,7 @@
 -- The command lines that hipBLASLt and rocBLAS log, and the one-line YAML that says the same.
 -- They are column-major: their (m, n, A, B) is our (n, m, B, A).
 local common = require("perfsweep.ops.common")
+local tables = require("perfsweep.tables")
 
 local blas = {}
 
@@ -28,26 +29,16 @@ local SYNONYMS = {
   sizek = "k",
 }
 
----@param words string
----@return table<string, boolean>
-local function set_of(words)
-  local set = {}
-  for word in words:gmatch("%S+") do
-    set[word] = true
-  end
-  return set
-end
-
 -- These say how the tool runs or reports, and nothing of what is computed. Types of features that are
 -- off count among them.
-local ABOUT_THE_RUN = set_of([[
+local ABOUT_THE_RUN = tables.set_of([[
   i iters j cold_iters api_method algo_method algo solution_index requested_solution flags
   initialization rotating flush use_gpu_timer print_kernel_info v verify norm_check unit_check
   device splitk wgm workspace
   atomics_allowed atomics_not_allowed call_count scale_type bias_type aux_type bias_source
   activation_arg1 activation_arg2
   user_allocated_workspace c_equal_d outofplace]])
-local OFF = set_of("0 false none")
+local OFF = tables.set_of("0 false none")
 
 ---@param word string
 ---@return string?

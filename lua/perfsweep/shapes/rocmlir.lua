@@ -1,4 +1,6 @@
 -- rocMLIR's config lines, which are also the keys of its tuning database.
+local tables = require("perfsweep.tables")
+
 local rocmlir = {}
 
 ---One flag of a line. With no `sweep` and no `default` it is required.
@@ -347,7 +349,7 @@ function rocmlir.parse(line, op, where, lenient)
     local flag = syntax.flags[index]
     if not flag then
       local found = syntax.problems(given, refuse)
-      table.move(found, 1, #found, #problems + 1, problems)
+      tables.extend(problems, found)
     elseif given[flag[2]] ~= nil or flag.only ~= nil or flag.ignored then
       expand(index + 1)
     elseif not flag.sweep and flag.default == nil then
