@@ -1,14 +1,23 @@
--- What is known of each architecture and card. docs/efficiency.md names the sources.
+-- What is known of each architecture and card. docs/timing.md names the sources.
 local MIB = 1 << 20
 
 ---@class perfsweep.Architecture
 ---@field features string Words with spaces between.
 ---@field rates table<string, number> Dense FLOPs per clock per CU or SM, by input type.
 ---@field wave_size integer
----@field shared_bytes integer
+---@field shared_bytes integer The most that one block can have.
+---@field residency? perfsweep.Residency
 ---@field cus_per_unit? integer CUs in each unit that the runtime counts. HIP counts RDNA's WGPs.
 ---@field flush_bytes? integer Where twice the reported L2 is not right.
 ---@field empty_kernel_ns? number What the vendor's profiler gives for an empty kernel.
+
+---What one CU or SM can keep resident.
+---@class perfsweep.Residency
+---@field waves integer
+---@field registers integer For one lane of one of its four SIMDs.
+---@field granule integer Registers are given out in multiples of it.
+---@field blocks? integer
+---@field reserved_bytes? integer Shared memory that each block takes beyond what it asks for.
 
 ---@class perfsweep.Card
 ---@field chip string
@@ -27,6 +36,15 @@ local MIB = 1 << 20
 
 local CDNA = { wave_size = 64, shared_bytes = 64 << 10 }
 local RDNA = { wave_size = 32, shared_bytes = 64 << 10, cus_per_unit = 2 }
+local NVIDIA = { wave_size = 32 }
+local CDNA2_RESIDENCY = { waves = 32, registers = 512, granule = 8 }
+
+---@param waves integer
+---@param blocks integer
+---@return perfsweep.Residency
+local function sm_residency(waves, blocks)
+  return { waves = waves, blocks = blocks, registers = 512, granule = 8, reserved_bytes = 1024 }
+end
 
 ---@param base table
 ---@param own table
@@ -41,19 +59,23 @@ return {
   architectures = {
     gfx908 = like(CDNA, {
       features = "mfma",
+      residency = { waves = 40, registers = 256, granule = 4 },
       rates = { f64 = 64, f32 = 256, f16 = 1024, bf16 = 512, i8 = 1024 },
     }),
     gfx90a = like(CDNA, {
       features = "mfma cdna2",
+      residency = CDNA2_RESIDENCY,
       rates = { f64 = 256, f32 = 256, f16 = 1024, bf16 = 1024, i8 = 1024 },
     }),
     gfx942 = like(CDNA, {
       features = "mfma cdna2 cdna3 fp8_fnuz",
+      residency = CDNA2_RESIDENCY,
       rates = { f64 = 256, f32 = 256, tf32 = 1024, f16 = 2048, bf16 = 2048, fp8 = 4096, i8 = 4096 },
       flush_bytes = 512 * MIB,
     }),
     gfx950 = like(CDNA, {
       features = "mfma cdna2 cdna3 cdna4 fp8_ocp",
+      residency = CDNA2_RESIDENCY,
       rates = {
         f64 = 128,
         f32 = 256,
@@ -77,27 +99,33 @@ return {
       rates = { f32 = 256, f16 = 1024, bf16 = 1024, fp8 = 2048, i8 = 2048 },
       flush_bytes = 128 * MIB,
     }),
-    sm_80 = {
+    sm_80 = like(NVIDIA, {
       features = "mma",
       rates = { f64 = 128, f32 = 128, tf32 = 1024, f16 = 2048, bf16 = 2048, i8 = 4096 },
-      wave_size = 32,
+      residency = sm_residency(64, 32),
       shared_bytes = 163 << 10,
-    },
-    sm_89 = {
+    }),
+    sm_86 = like(NVIDIA, {
+      features = "mma",
+      rates = {},
+      residency = sm_residency(48, 16),
+      shared_bytes = 99 << 10,
+    }),
+    sm_89 = like(NVIDIA, {
       features = "mma mma_fp8 fp8_ocp",
       rates = { f64 = 4, f32 = 256 },
-      wave_size = 32,
+      residency = sm_residency(48, 24),
       shared_bytes = 99 << 10,
-    },
-    sm_90 = {
+    }),
+    sm_90 = like(NVIDIA, {
       features = "mma mma_fp8 wgmma fp8_ocp",
       rates = { f64 = 256, f32 = 256, tf32 = 2048, f16 = 4096, bf16 = 4096, fp8 = 8192, i8 = 8192 },
-      wave_size = 32,
+      residency = sm_residency(64, 32),
       shared_bytes = 227 << 10,
       -- Reading its 50 MiB L2 once over leaves kernels as slow as reading five times that does.
       flush_bytes = 50 * MIB,
       empty_kernel_ns = 860,
-    },
+    }),
   },
 
   ---@type perfsweep.Card[]

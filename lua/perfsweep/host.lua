@@ -2,8 +2,8 @@
 local axis = require("perfsweep.axis")
 local cases = require("perfsweep.cases")
 local command_line = require("perfsweep.command_line")
+local device_facts = require("perfsweep.device_facts")
 local environment = require("perfsweep.environment")
-local hardware = require("perfsweep.hardware")
 local kernel = require("perfsweep.kernel")
 local mistake = require("perfsweep.mistake")
 local native = require("perfsweep.native")
@@ -43,7 +43,7 @@ end
 ---@return table summary
 function host.load()
   environment.set_up()
-  hardware.complete(native.device)
+  device_facts.complete(native.device)
   local chunk, syntax_error = loadfile(native.file, "t")
   if not chunk then
     error(("%s; correct the Lua syntax there"):format(syntax_error), 0)
@@ -129,13 +129,13 @@ function host.perfconfig_fields(text, arch, dtype)
   return fields
 end
 
-host.occupancy = require("perfsweep.occupancy")
+host.occupancy = require("perfsweep.occupancy").of
 host.call_hook = require("perfsweep.hooks").call
 
 ---@return table
 function host.device_traits()
-  hardware.complete(native.device)
-  return hardware.traits(native.device)
+  device_facts.complete(native.device)
+  return device_facts.traits(native.device)
 end
 
 ---Makes sure that an error says where in the suite it arose.

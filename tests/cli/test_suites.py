@@ -199,6 +199,8 @@ def evaluate(ps, expression, arch="gfx942"):
         ("gfx950", '#ps.hardware.matrix_instructions({ type = "tf32" })', "0"),
         ("gfx1100", 'ps.hardware.has("wmma") and ps.device.wave_size', "32"),
         ("gfx942", 'ps.hardware.has("wmma")', "nil"),
+        ("gfx906", "ps.device.wave_size", "64"),
+        ("sm_86", 'ps.hardware.has("mma") and ps.device.shared_bytes', "101376"),
         ("gfx942", 'ps.perfconfig.decode("v3:64,128,4,16,16,8,1,2,2,1,1").kPerBlock', "32"),
         ("gfx942", 'ps.perfconfig.decode("v3:64,128,4,16,16,8,1,2,2,1,1").scheduleVersion', "2"),
         ("gfx942", 'ps.perfconfig.decode("v2:256,64,128,16,4,8,3").splitKFactor', "3"),
@@ -226,11 +228,29 @@ def test_hardware_and_perfconfigs(ps, arch, expression, answer):
 )
 def test_peaks_match_the_published_ones(ps, name, arch, units, dtype, tflops, gbytes_per_s):
     device = f'{{ gpu = true, name = "{name}", chip = "{arch.split(":")[0]}", compute_units = {units}, cache_bytes = 1 }}'
-    traits = f'require("perfsweep.hardware").traits({device})'
+    traits = f'require("perfsweep.device_facts").traits({device})'
     assert float(evaluate(ps, f"({traits}.flops.{dtype} or 0) / 1e12")) == pytest.approx(
         tflops, rel=2e-3
     )
     assert float(evaluate(ps, f"({traits}.bytes_per_s or 0) / 1e9")) == gbytes_per_s
+
+
+@pytest.mark.parametrize(
+    ("kernel", "percent"),
+    [
+        ('"sm_90a", 128, 0, 256', "25"),
+        ('"sm_90", 32, 227 << 10, 1024', "50"),
+        ('"sm_89", 16, 0, 32', "50"),
+        ('"sm_86", 16, 49 << 10, 384', "50"),
+        ('"gfx908", 128, 0, 256', "20"),
+        ('"gfx942:xnack-", 64, 32 << 10, 256', "25"),
+        ('"gfx950", 64, 40 << 10, 256', "50"),
+        ('"gfx1100", 64, 0, 256', "nil"),
+    ],
+)
+def test_occupancy(ps, kernel, percent):
+    answer = evaluate(ps, f'require("perfsweep.occupancy").of({kernel}).percent')
+    assert answer.removesuffix(".0") == percent
 
 
 @pytest.mark.parametrize("suite", ["gemm", "stream"])
