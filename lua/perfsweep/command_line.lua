@@ -96,13 +96,18 @@ end
 ---@return table<string, string>?
 function command_line.files_for(files, c, place)
   local made = files and files(c)
-  for name, text in pairs(made or {}) do
-    if type(name) ~= "string" or not name:find("^[%w_][%w_.-]*$") or type(text) ~= "string" then
-      mistake.raise(
-        mistake.at(place, "files"),
-        "'files' must return { [NAME] = text }, with plain file names"
-      )
-    end
+  local is_valid = made == nil or type(made) == "table"
+  for name, text in pairs(is_valid and made or {}) do
+    is_valid = is_valid
+      and type(name) == "string"
+      and name:find("^[%w_][%w_.-]*$") ~= nil
+      and type(text) == "string"
+  end
+  if not is_valid then
+    mistake.raise(
+      mistake.at(place, "files"),
+      "'files' must return { [NAME] = text }, with plain file names"
+    )
   end
   return made
 end

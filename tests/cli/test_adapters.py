@@ -1,21 +1,22 @@
 """rocMLIR, the bench tools and TensileLite, against programs that follow their documented output."""
 
 import json
+import shutil
 
 import pytest
-from project import ROOT
+from project import ROOT, Project
 
 TOOLS = ROOT / "tests/stand_ins"
 READY = ROOT / "suites/toolchains"
 V3, V4 = "v3:64,128,4,16,16,8,1,2,2,1,1", "v4:64,128,4,16,128,16,8,1,2,2,0,0,1,1"
 
 
-def rocmlir_suite(ps, configs):
+def rocmlir_suite(ps, configs, path=TOOLS, extra=""):
     ps.write(
         "s.lua",
         f"""local ps = require("perfsweep")
-        return ps.suite({{ name = "r", op = ps.op.gemm, backend = ps.backend.rocmlir({{ path = "{TOOLS}" }}),
-          shapes = {{ {{ m = 40, n = 24, k = 64 }} }}, axes = {{ layout = "NT" }},
+        return ps.suite({{ name = "r", op = ps.op.gemm, backend = ps.backend.rocmlir({{ path = "{path}" }}),
+          shapes = {{ {{ m = 40, n = 24, k = 64 }} }}, axes = {{ layout = "NT" }}, {extra}
           configs = {{ perfConfig = {{ {configs}, prefix = "--perf_config=" }} }} }})""",
     )
 
@@ -147,3 +148,69 @@ def test_a_missing_tool_is_named(ps):
         "rocmlir-gen is not in"
         in ps("run", READY / "rocmlir.lua", "--set", "path=/none", code=2).err
     )
+
+
+def test_cases_are_listed_with_no_tool_installed(ps):
+    for options in [], ["--set", "path=/none"]:
+        assert len(ps("list", READY / "rocmlir.lua", *options).out.splitlines()) == 8
+
+
+def tools_checkout(ps, within):
+    """A checkout of its own with the stand-ins in it, and its commit."""
+    checkout = Project(ps.folder.parent / "tools", ps.env["XDG_CACHE_HOME"])
+    shutil.copytree(TOOLS, checkout.folder / within)
+    checkout.commit("tools")
+    ps.commit("suites")
+    return checkout.folder, checkout.git("rev-parse", "HEAD")
+
+
+def toolchain_commit(done):
+    (suite,) = done.manifest["suites"]
+    return suite.get("toolchain_commit")
+
+
+@pytest.mark.parametrize("found_by", ["path", "PATH", "prepare"])
+def test_a_rocmlir_run_records_the_commit_of_its_tools(ps, found_by):
+    folder, commit = tools_checkout(ps, "bin")
+    path, extra, env = {
+        "path": (folder, "", {}),
+        "PATH": ("", "", {"PATH": f"{folder}/bin:{ps.env['PATH']}"}),
+        "prepare": (
+            folder / "build",
+            f'prepare = {{ "cp", "-r", "{folder}/bin", "{folder}/build" }},',
+            {},
+        ),
+    }[found_by]
+    rocmlir_suite(ps, '""', path, extra)
+    assert toolchain_commit(ps("run", "s.lua", "--check-only", env=env)) == commit
+
+
+@pytest.mark.parametrize("suite", ["blas_bench", "tensilelite"])
+def test_tools_that_time_themselves_record_their_commit(ps, suite):
+    folder, commit = tools_checkout(ps, "a:b/bin")
+    (folder / "a:b/Tensile").mkdir()
+    options = ["--set", f"path={folder}/a:b", "--level", "quick", "--no-baseline"]
+    done = ps("run", READY / f"{suite}.lua", *options, code=None)
+    assert toolchain_commit(done) == commit
+    assert "ok" in done.statuses.values()
+
+
+@pytest.mark.parametrize(
+    ("backend", "message"),
+    [
+        ("hipblaslt_bench({ iterations = 0 })", "'iterations' is 0"),
+        ('command({ command = { "true" }, parse = print, build = {} })', "'build' must come from"),
+        (
+            'command({ command = { "true" }, parse = print, files = function() return "a" end })',
+            "'files' must return",
+        ),
+    ],
+)
+def test_bad_options_of_a_backend(ps, backend, message):
+    ps.write(
+        "s.lua",
+        f"""local ps = require("perfsweep")
+        return ps.suite({{ name = "b", op = ps.op.gemm, shapes = {{ {{ m = 1, n = 1, k = 1 }} }},
+          backend = ps.backend.{backend} }})""",
+    )
+    assert f"s.lua:3: {message}" in ps("run", "s.lua", code=2).err

@@ -97,17 +97,23 @@ local function adapter(program, options, flags, environment)
     options,
     { path = "string", iterations = "number", repeats = "number" }
   )
-  local iterations, path = options.iterations or 100, nil
+  local iterations = check.integer(
+    mistake.at(place, "iterations"),
+    "'iterations'",
+    options.iterations or 100,
+    1,
+    1 << 30
+  )
+  local path = tools.finder(program, options.path, place)
   local adapted = command_backend.new({
     command = function(c)
-      path = path or tools.find(program, options.path, place)
-      return { path, "-i", iterations, "-j", iterations // 5 + 1, table.unpack(flags(c)) }
+      return { path(), "-i", iterations, "-j", iterations // 5 + 1, table.unpack(flags(c)) }
     end,
     environment = environment,
     parse = read,
     repeats = options.repeats,
   })
-  adapted.name = program
+  adapted.name, adapted.toolchain = program, tools.toolchain(program, options.path)
   adapted.check = function(suite)
     backend.need_op(suite, { gemm = true }, program)
   end
@@ -117,7 +123,7 @@ end
 ---@param c perfsweep.Case
 ---@return string
 local function compute_type(c)
-  return c.dtype == "f64" and "f64_r" or c.dtype == "i8" and "i32_r" or "f32_r"
+  return common.sum_type(c.dtype) .. "_r"
 end
 
 ---@param options? {path?: string, iterations?: integer, repeats?: integer}

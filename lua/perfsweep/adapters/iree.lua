@@ -48,7 +48,7 @@ end
 ---@return string[] inputs
 local function gemm_source(c, config)
   local out = c.out_dtype or common.usual_output(c.dtype)
-  local sum = c.dtype == "i8" and "i32" or c.dtype == "f64" and "f64" or "f32"
+  local sum = common.sum_type(c.dtype)
   local a, axes_a = operand(c, c.layout:sub(1, 1) == "T" and { "k", "m" } or { "m", "k" }, c.dtype)
   local b, axes_b = operand(c, c.layout:sub(2, 2) == "T" and { "n", "k" } or { "k", "n" }, c.dtype)
   local sums, axes_c = operand(c, { "m", "n" }, sum)
@@ -139,6 +139,8 @@ return function(options)
     toolchain = "table",
     repeats = "number",
   })
+  local compiler = tools.finder("iree-compile", options.path, place)
+  local benchmark = tools.finder("iree-benchmark-module", options.path, place)
   local source = options.source
     or function(c)
       return gemm_source(c, options.lowering and options.lowering(c))
@@ -150,7 +152,7 @@ return function(options)
       end,
       command = function()
         return {
-          tools.find("iree-compile", options.path, place),
+          compiler(),
           "{scratch}/main.mlir",
           "-o",
           "{output}",
@@ -162,7 +164,7 @@ return function(options)
     command = function(c)
       local device = native.device
       local command = {
-        tools.find("iree-benchmark-module", options.path, place),
+        benchmark(),
         "--module={code}",
         "--function=main",
         "--device_allocator=caching",

@@ -1,5 +1,6 @@
 -- rocMLIR. Its kernels are taken out of the driver's output and run in our own loop, so that they
 -- replay, and so that tuned and untuned ones share one timer.
+local arguments = require("perfsweep.arguments")
 local axis = require("perfsweep.axis")
 local backend = require("perfsweep.backend")
 local check = require("perfsweep.check")
@@ -18,43 +19,50 @@ local tools = require("perfsweep.adapters.tools")
 ---@param options? {path?: string} The build or install folder, or its bin/.
 ---@return perfsweep.Rocmlir
 return function(options)
-  local place, gen, driver = mistake.here(), nil, nil
+  local place = mistake.here()
   ---@type perfsweep.Suite
   local suite
   options = options or {}
   check.options(place, "the options of rocmlir", options, { path = "string" })
+  local gen = tools.finder("rocmlir-gen", options.path, place)
+  local driver = tools.finder("rocmlir-driver", options.path, place)
 
   ---@param c perfsweep.Case
-  ---@return string[]? command
+  ---@return perfsweep.Words? flags
   ---@return string? why_not
-  local function generator(c)
+  local function problem_flags(c)
     local flags, why_not =
       op_flags[suite.op.name](c, suite.op.operands(c, mistake.at(suite.place, "shapes")))
     if not flags or c.dtype == "tf32" or c.dtype == "f64" then
       return nil, why_not or ("rocMLIR has no " .. c.dtype)
     end
-    gen = gen or tools.find("rocmlir-gen", options.path, place)
-    -- Without --num_cu it assumes the smallest card of the family.
-    local command = {
-      gen,
-      "-t",
-      c.dtype,
-      "--arch",
-      native.device.arch,
-      "--num_cu",
-      native.device.compute_units,
-      table.unpack(flags),
-    }
-    return command_line.words(command, "rocmlir-gen's flags", place)
+    return flags
   end
 
-  local adapted = backend.new({ name = "rocMLIR", tuning_space = {} }) --[[@as perfsweep.Rocmlir]]
+  ---@param c perfsweep.Case
+  ---@return string[]? command Nil for a problem that is skipped.
+  local function generator(c)
+    local flags, device = problem_flags(c), native.device
+    if not flags then
+      return nil
+    end
+    -- Without --num_cu it assumes the smallest card of the family.
+    local command =
+      { gen(), "-t", c.dtype, "--arch", device.arch, "--num_cu", device.compute_units }
+    return command_line.words(tables.extend(command, flags), "rocmlir-gen's flags", place)
+  end
+
+  local adapted = backend.new({
+    name = "rocMLIR",
+    toolchain = tools.toolchain("rocmlir-gen", options.path),
+    tuning_space = {},
+  }) --[[@as perfsweep.Rocmlir]]
   adapted.check = function(owner)
     backend.need_op(owner, op_flags, "rocmlir")
     suite = owner
   end
   adapted.skip = function(c)
-    return select(2, generator(c))
+    return select(2, problem_flags(c))
   end
   adapted.canonical = function(c)
     return type(rawget(c, "perfConfig")) == "string"
@@ -71,22 +79,20 @@ return function(options)
     if not suite.prefixes.perfConfig then
       command[#command + 1] = "--perf_config=" .. (rawget(inputs.case, "perfConfig") or "")
     end
-    driver = driver or tools.find("rocmlir-driver", options.path, place)
-    adapted.toolchain = { gen, driver }
     return {
       backend = "compile",
       folder = "/",
-      toolchain = adapted.toolchain,
+      toolchain = { gen(), driver() },
       steps = {
         { command = command, stdout = "{scratch}/in.mlir" },
         {
-          command = { driver, "--kernel-pipeline=applicability", "-" },
+          command = { driver(), "--kernel-pipeline=applicability", "-" },
           stdin = "{scratch}/in.mlir",
           stdout = "{output}",
           failure = "inapplicable",
         },
         {
-          command = { driver, "--kernel-pipeline=full", "-" },
+          command = { driver(), "--kernel-pipeline=full", "-" },
           stdin = "{scratch}/in.mlir",
           stdout = "{output}",
         },
@@ -96,7 +102,7 @@ return function(options)
   adapted.extract = function(text, _, op)
     local buffers = {}
     for _, argument in ipairs(op.args) do
-      buffers[#buffers + 1] = argument.role and argument or nil
+      buffers[#buffers + 1] = arguments.is_buffer(argument) and argument or nil
     end
     return output.read(text, buffers)
   end

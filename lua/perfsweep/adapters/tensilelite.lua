@@ -68,8 +68,7 @@ local function config_file(c)
         and ("\n        - %s: [%s]"):format(name, to_yaml(c[name]))
       or nil
   end
-  local input, compute =
-    LETTERS[c.dtype], c.dtype == "f64" and "d" or c.dtype == "i8" and "I" or "s"
+  local input, compute = LETTERS[c.dtype], LETTERS[common.sum_type(c.dtype)]
   return TEMPLATE:format(
     input,
     LETTERS[c.out_dtype or common.usual_output(c.dtype)],
@@ -114,7 +113,7 @@ end
 ---@param options? {path?: string, client?: string, repeats?: integer} `client` is a prebuilt tensile_client.
 ---@return perfsweep.Backend
 return function(options)
-  local place, path = mistake.here(), nil
+  local place = mistake.here()
   options = options or {}
   check.options(
     place,
@@ -122,21 +121,21 @@ return function(options)
     options,
     { path = "string", client = "string", repeats = "number" }
   )
+  local path = tools.finder("Tensile", options.path, place)
   local adapted = command_backend.new({
     files = function(c)
       return { ["config.yaml"] = config_file(c) }
     end,
     command = function()
-      path = path or tools.find("Tensile", options.path, place)
       local client = (options.client or "") ~= ""
           and "--prebuilt-client=" .. native.resolve(options.client)
         or nil
-      return { path, "{scratch}/config.yaml", "{scratch}/out", "--device", "{device}", client }
+      return { path(), "{scratch}/config.yaml", "{scratch}/out", "--device", "{device}", client }
     end,
     parse = read,
     repeats = options.repeats or 3,
   })
-  adapted.name = "TensileLite"
+  adapted.name, adapted.toolchain = "TensileLite", tools.toolchain("Tensile", options.path)
   adapted.check = function(suite)
     backend.need_op(suite, { gemm = true }, "tensilelite")
   end

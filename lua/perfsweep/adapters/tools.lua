@@ -4,29 +4,64 @@ local native = require("perfsweep.native")
 
 local tools = {}
 
----A program's path: in `folder` or its bin/ if that is given, else on the PATH.
+---TensileLite has a folder named as its program.
+---@param path string
+---@return boolean
+local function is_folder(path)
+  local inside <close> = io.open(path .. "/.")
+  return inside ~= nil
+end
+
 ---@param name string
----@param folder string?
----@param place perfsweep.Place
----@return string
-function tools.find(name, folder, place)
-  local is_given = folder ~= nil and folder ~= ""
-  for each in
-    (is_given and ("%s:%s/bin"):format(folder, folder) or os.getenv("PATH") or ""):gmatch("[^:]+")
-  do
+---@param folder string? "" is none.
+---@return string? path In `folder` or its bin/ if that is given, else on the PATH.
+local function search(name, folder)
+  local folders = { folder, folder and folder .. "/bin" }
+  if (folder or "") == "" then
+    folders = {}
+    for each in (os.getenv("PATH") or ""):gmatch("[^:]+") do
+      folders[#folders + 1] = each
+    end
+  end
+  for _, each in ipairs(folders) do
     local path, exists = native.resolve(each .. "/" .. name)
-    if exists then
+    if exists and not is_folder(path) then
       return path
     end
   end
-  local searched = is_given and native.resolve(folder --[[@as string]]) or "the PATH"
-  mistake.raise(
-    place,
-    "%s is not in %s; install it, or give its folder as the backend's 'path'",
-    name,
-    searched
-  )
-  return name
+  return nil
+end
+
+---Gives a function that finds the program when it is first needed: the suite's `prepare` step may
+---build it, and `list` does without it.
+---@param name string
+---@param folder string?
+---@param place perfsweep.Place
+---@return fun(): string
+function tools.finder(name, folder, place)
+  local path
+  return function()
+    path = path or search(name, folder)
+    if not path then
+      mistake.raise(
+        place,
+        "%s is not in %s; install it, or give its folder as the backend's 'path'",
+        name,
+        (folder or "") ~= "" and native.resolve(folder --[[@as string]]) or "the PATH"
+      )
+    end
+    return path
+  end
+end
+
+---A backend's `toolchain`: the program, or the folder in which it is yet to be built.
+---@param name string
+---@param folder string?
+---@return string[]
+function tools.toolchain(name, folder)
+  return {
+    search(name, folder) or (folder or "") ~= "" and native.resolve(folder --[[@as string]]) or nil,
+  }
 end
 
 return tools

@@ -40,6 +40,12 @@ local STATUSES = { inapplicable = true, wrong = true, crashed = true }
 function command_backend.new(options)
   local place = mistake.here()
   check.options(place, "ps.backend.command", options, OPTIONS)
+  if options.build and not backend.is_backend(options.build) then
+    mistake.raise(
+      mistake.at(place, "build"),
+      "'build' must come from ps.backend, as in ps.backend.compile({ command = ... })"
+    )
+  end
   local repeats =
     check.integer(mistake.at(place, "repeats"), "'repeats'", options.repeats or 5, 1, 1000)
   local environment =
@@ -55,6 +61,7 @@ function command_backend.new(options)
   end
   return backend.new({
     name = options.name or "the tool",
+    toolchain = options.build and options.build.toolchain,
     request = options.build and options.build.request or function()
       return { backend = "none" }
     end,

@@ -49,6 +49,12 @@ function common.usual_output(dtype)
   return DTYPES[dtype] and DTYPES[dtype].out
 end
 
+---@param dtype string
+---@return perfsweep.Type type In which products of it are summed.
+function common.sum_type(dtype)
+  return dtype == "i8" and "i32" or dtype == "f64" and "f64" or "f32"
+end
+
 ---How a problem's operands and its result are stored. fp8 is the kind that the device has.
 ---@param c perfsweep.Case
 ---@param place perfsweep.Place
@@ -113,7 +119,7 @@ end
 ---@param terms number
 ---@return {rel: number, abs: number}
 function common.sum_tolerance(dtype, out, terms)
-  local summing = dtype == "i8" and 0 or common.ROUNDOFF[dtype == "f64" and "f64" or "f32"]
+  local summing = common.ROUNDOFF[common.sum_type(dtype)]
   local product = DTYPES[dtype].product
   return {
     rel = 4 * common.ROUNDOFF[out] + 2 * product,
