@@ -140,19 +140,6 @@ function axis.normalise(value, name, place)
   return false
 end
 
----A cell of a user's file as the value that a suite would have written.
----@param text string
----@return perfsweep.Value
-function axis.from_text(text)
-  local number = text:find("^[-+]?%.?%d") and not text:find("[xX]") and tonumber(text)
-  if number and (not text:find("^0%d") or text:find(".", 1, true)) then
-    return math.tointeger(number) or number
-  elseif text:lower() == "true" or text:lower() == "false" then
-    return text:lower() == "true"
-  end
-  return text
-end
-
 ---Such a list, as a range is, has no repeats and needs no copy.
 ---@param list table
 ---@return boolean

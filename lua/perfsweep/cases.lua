@@ -42,11 +42,12 @@ function cases.viewer(suite)
 end
 
 ---@param list perfsweep.Dimension[]
+---@param fixed perfsweep.Case
 ---@return number count A function counts as one value.
-local function product(list)
+local function product(list, fixed)
   local count = 1.0
   for _, dimension in ipairs(list) do
-    count = count * (dimension.values and #dimension.values or 1)
+    count = count * (fixed[dimension.name] == nil and dimension.values and #dimension.values or 1)
   end
   return count
 end
@@ -66,7 +67,7 @@ local function check_size(suite, count, level)
   end
 end
 
----Calls `visit` for each combination, with `values` set to it.
+---Calls `visit` for each combination, with `values` set to it. A name that has a value keeps it.
 ---@param list perfsweep.Dimension[]
 ---@param index integer
 ---@param values perfsweep.Case
@@ -76,6 +77,8 @@ local function combine(list, index, values, choose, visit)
   local dimension = list[index]
   if not dimension then
     return visit()
+  elseif values[dimension.name] ~= nil then
+    return combine(list, index + 1, values, choose, visit)
   end
   local name = dimension.name
   for _, value in ipairs(dimension.values or choose(dimension)) do
@@ -131,7 +134,9 @@ function cases.walk(suite, level, on_problem, on_case)
   local space, view, values, count = suite.spaces[level], cases.viewer(suite), {}, 0
   local least = 0
   for _, shape in ipairs(space.shapes) do
-    least = least + product(shape) * product(space.axes) * product(space.configs)
+    local fixed = shape.fixed
+    least = least
+      + product(shape.varied, fixed) * product(space.axes, fixed) * product(space.configs, fixed)
   end
   check_size(suite, least, level)
 
@@ -166,14 +171,12 @@ function cases.walk(suite, level, on_problem, on_case)
       combine(space.configs, 1, values, choose, visit_case)
     end
   end
+  local function visit_shape()
+    combine(space.axes, 1, values, choose, visit_problem)
+  end
   for _, shape in ipairs(space.shapes) do
-    local axes = {}
-    for index, dimension in ipairs(space.axes) do
-      local fixed = shape.fixed[dimension.name]
-      axes[index] = fixed ~= nil and { name = dimension.name, values = { fixed } } or dimension
-    end
-    combine(shape, 1, values, choose, function()
-      combine(axes, 1, values, choose, visit_problem)
+    with_values(values, shape.fixed, function()
+      combine(shape.varied, 1, values, choose, visit_shape)
     end)
   end
 end

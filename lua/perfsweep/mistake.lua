@@ -77,6 +77,17 @@ function mistake.raise(place, format, ...)
   error(("%s:%d: %s"):format(place.file, line_of(place, lines), format:format(...)), 0)
 end
 
+---How a reader of a file reports a mistake without knowing where it is.
+---@alias perfsweep.Refuse fun(format: string, ...: any)
+
+---@param place perfsweep.Place
+---@return perfsweep.Refuse
+function mistake.refuser(place)
+  return function(format, ...)
+    mistake.raise(place, format, ...)
+  end
+end
+
 ---A value as a message shows it.
 ---@param value any
 ---@return string

@@ -1,126 +1,138 @@
 -- Lists of problems in users' files, for --shapes and ps.shapes. The contents say which format it is.
-local axis = require("perfsweep.axis")
 local blas = require("perfsweep.shapes.blas")
+local check = require("perfsweep.check")
+local csv_file = require("perfsweep.csv_file")
 local mistake = require("perfsweep.mistake")
-local native = require("perfsweep.native")
 local rocmlir = require("perfsweep.shapes.rocmlir")
-local tables = require("perfsweep.tables")
 local tensile = require("perfsweep.shapes.tensile")
+local text_file = require("perfsweep.text_file")
 
 local shapes = {}
 
----@type table<table, string>
-local origins = setmetatable({}, { __mode = "k" })
+---Where a problem was read.
+---@class perfsweep.Origin: perfsweep.Place
+---@field is_row? boolean In a CSV row an absent field is unsaid. In a tool's format it follows the others.
+
+---@alias perfsweep.AddProblem fun(problem: perfsweep.Case, origin: perfsweep.Origin|perfsweep.Place)
+
+---@type table<table, perfsweep.Origin>
+local origins = {}
 
 ---@param shape table
----@return string? origin The file that it was read from.
+---@return perfsweep.Origin? origin Nil for a shape that the suite wrote.
 function shapes.origin_of(shape)
   return origins[shape]
 end
 
+---@param place perfsweep.Place
+---@param found string
+---@param op string? The suite's.
+local function need_op(place, found, op)
+  if op and op ~= found then
+    mistake.raise(place, "this is a problem of %s, and the suite's op is %s", found, op)
+  end
+end
+
 ---@param path string
----@return fun(line: integer): fun(why: string)
-local function refuser(path)
-  return function(line)
-    return function(why)
-      error(("%s:%d: %s"):format(path, line, why), 0)
+---@param add perfsweep.AddProblem
+local function read_csv(path, add)
+  local header, rows = csv_file.read(path)
+  for _, row in ipairs(rows) do
+    ---@cast header -nil
+    local problem, origin = {}, { file = path, line = row.line, is_row = true }
+    for column, cell in ipairs(row) do
+      if cell and not header[column] then
+        mistake.raise(origin, "the cell '%s' has no column in the header", cell)
+      elseif cell then
+        problem[header[column]] = csv_file.value_of(cell)
+      end
+    end
+    add(problem, origin)
+  end
+end
+
+---A log has other lines between its calls.
+---@param path string
+---@param text string
+---@param op string?
+---@param add perfsweep.AddProblem
+local function read_log(path, text, op, add)
+  for number, line in text_file.lines(text) do
+    if blas.is_call(line) and not text_file.is_comment(line) then
+      local place = { file = path, line = number }
+      need_op(place, "gemm", op)
+      add(blas.parse(line, mistake.refuser(place)), place)
     end
   end
 end
 
----The header is the first row that is as wide as the last. Rows above it are a title.
 ---@param path string
----@param refuse_at fun(line: integer): fun(why: string)
----@return perfsweep.Case[]
-local function read_table(path, refuse_at)
-  local rows, problems, header = native.read_csv(path), {}, nil
-  local function filled(row)
-    local count = 0
-    for _, cell in ipairs(row) do
-      count = count + (cell and 1 or 0)
-    end
-    return count
-  end
-  for _, row in ipairs(rows) do
-    if header then
-      local problem = {}
-      for column, cell in ipairs(row) do
-        if cell and not header[column] then
-          refuse_at(row.line)(("the cell '%s' has no column in the header"):format(cell))
-        elseif cell then
-          problem[header[column]] = axis.from_text(cell)
-        end
+---@param text string
+---@param op string?
+---@param add perfsweep.AddProblem
+local function read_config_lines(path, text, op, add)
+  for number, line in text_file.lines(text) do
+    if not text_file.is_comment(line) then
+      local place, line_op = { file = path, line = number }, rocmlir.op_of(line)
+      need_op(place, line_op, op)
+      local problems, unmet = rocmlir.parse(line, line_op, mistake.refuser(place))
+      if unmet then
+        mistake.raise(
+          place,
+          "the op %s cannot honour '%s'; remove the line, or that from it",
+          line_op,
+          unmet
+        )
       end
-      problems[#problems + 1], origins[problem] = problem, ("%s:%d"):format(path, row.line)
-    elseif
-      filled(row) >= math.min(2, filled(rows[#rows]))
-      and (filled(row) > 1 or not row[1] or row[1]:find("^[%a_][%w_]*$"))
-    then
-      header = row
+      for _, problem in ipairs(problems) do
+        add(problem, place)
+      end
     end
   end
-  return problems
 end
 
 ---@param text string
----@param each fun(line: string, number: integer)
-local function for_each_line(text, each)
-  local number = 0
-  for line in (text .. "\n"):gmatch("([^\n]*)\n") do
-    number = number + 1
-    if not line:find("^%s*$") and not line:find("^%s*#") then
-      each(line, number)
+---@return "tensile"|"log"|"config lines"|"csv"
+local function format_of(text)
+  if text:find("^BenchmarkProblems:") or text:find("\nBenchmarkProblems:", 1, true) then
+    return "tensile"
+  end
+  local has_flags = false
+  for _, line in text_file.lines(text) do
+    if line:find("-", 1, true) and not text_file.is_comment(line) then
+      if blas.is_call(line) then
+        return "log"
+      end
+      has_flags = has_flags or (" " .. line):find("%s%-%a[%w_-]*[%s=]+%d") ~= nil
     end
   end
+  return has_flags and "config lines" or "csv"
 end
 
 ---@param path string
 ---@param op string? The suite's, which a file for another one does not suit.
----@return perfsweep.Case[]
-local function problems_in(path, op)
-  local text, refuse_at, problems = native.read_text(path):gsub("\r\n?", "\n"), refuser(path), {}
-  local has_calls, has_flags = false, false
-  local function need_op(wanted, line)
-    if op and op ~= wanted then
-      refuse_at(line)(("this is a problem of %s, and the suite's op is %s"):format(wanted, op))
-    end
-  end
-  for_each_line(text, function(line)
-    has_calls = has_calls or blas.is_call(line)
-    has_flags = has_flags or (" " .. line):find("%s%-%a[%w_-]*[%s=]+%d") ~= nil
-  end)
-  if ("\n" .. text):find("\nBenchmarkProblems:") then
-    need_op("gemm", 1)
-    return tensile.problems(native.read_yaml(path), refuse_at)
-  elseif not has_calls and not has_flags then
-    return read_table(path, refuse_at)
-  end
-  -- A log has other lines between its calls. A config file has none.
-  for_each_line(text, function(line, number)
-    if has_calls and blas.is_call(line) then
-      need_op("gemm", number)
-      problems[#problems + 1] = blas.parse(line, refuse_at(number))
-    elseif not has_calls then
-      need_op(rocmlir.op_of(line), number)
-      local found = rocmlir.parse(line, rocmlir.op_of(line), ("%s:%d"):format(path, number))
-      tables.extend(problems, found)
-    end
-  end)
-  return problems
-end
-
----@param path string
----@param op string?
 ---@return perfsweep.Shape[]
 function shapes.read(path, op)
-  local problems = problems_in(path, op)
+  local text, start, problems = text_file.read(path), { file = path, line = 1 }, {}
+  local function add(problem, origin)
+    problems[#problems + 1], origins[problem] = problem, origin
+  end
+  local format = format_of(text)
+  if format == "tensile" then
+    need_op(start, "gemm", op)
+    tensile.read(path, add)
+  elseif format == "log" then
+    read_log(path, text, op, add)
+  elseif format == "config lines" then
+    read_config_lines(path, text, op, add)
+  else
+    read_csv(path, add)
+  end
   if #problems == 0 then
-    refuser(path)(1)(
+    mistake.raise(
+      start,
       "it holds no problems; use rocMLIR config lines, Tensile YAML, a bench tool's log, or CSV with a header"
     )
-  end
-  for _, problem in ipairs(problems) do
-    origins[problem] = origins[problem] or path
   end
   return problems
 end
@@ -129,73 +141,7 @@ end
 ---@param file string
 ---@return perfsweep.Shape[]
 function shapes.load(file)
-  local path, exists = native.resolve(tostring(file))
-  if not exists then
-    mistake.raise(mistake.here(), "there is no file %s; paths start at the suite's folder", path)
-  end
-  return shapes.read(path, nil)
-end
-
-local ALWAYS_NAMED = { dtype = true, layout = true, direction = true }
-
----A file's problem as the suite would have written it, so that both name the same cases: in its
----spelling, and with no value that it leaves to the op's default.
----@param problem perfsweep.Case
----@param suite perfsweep.Suite
----@param own perfsweep.Shape[] The suite's shapes that are not from a file.
----@return perfsweep.Shape
-function shapes.fit(problem, suite, own)
-  local known, spelling, fitted, defaults = {}, {}, {}, suite.op and suite.op.fields or {}
-  for _, names in ipairs({ defaults, suite.axes or {}, table.unpack(own, 1, math.min(#own, 100)) }) do
-    for name in pairs(names) do
-      known[name], spelling[tostring(name):lower()] = true, name
-    end
-  end
-  for title, value in pairs(problem) do
-    local name = known[title] and title
-      or spelling[title:lower()]
-      or (not suite.op and #own == 0 and title)
-    if not name then
-      error(
-        ("%s: the suite cannot honour '%s'; %s"):format(
-          origins[problem],
-          title,
-          native.suggest(title, tables.sorted_keys(known))
-        ),
-        0
-      )
-    elseif type(value) == "string" and suite.op and name:find("layout$") then
-      value = value:upper()
-    elseif
-      type(value) == "string"
-      and suite.op
-      and (name:find("dtype$") or name == "direction")
-    then
-      value = value:lower()
-    elseif
-      type(value) == "string"
-      and (defaults[name] ~= nil or type(own[1] and own[1][name]) == "number")
-    then
-      error(
-        ("%s: %s is '%s'; write a plain number, such as 1024"):format(
-          origins[problem],
-          title,
-          value
-        ),
-        0
-      )
-    end
-    local is_named = (suite.axes or {})[name] ~= nil or (#own == 0 and ALWAYS_NAMED[name])
-    local is_everywhere = #own > 0
-    for _, shape in ipairs(own) do
-      is_everywhere = is_everywhere and shape[name] ~= nil
-    end
-    if value ~= defaults[name] or is_named or is_everywhere then
-      fitted[name] = value
-    end
-  end
-  origins[fitted] = origins[problem]
-  return fitted
+  return shapes.read(check.file(tostring(file), mistake.here()), nil)
 end
 
 return shapes

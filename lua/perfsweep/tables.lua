@@ -38,4 +38,20 @@ function tables.extend(list, more)
   return table.move(more, 1, #more, #list + 1, list)
 end
 
+---For a function of one argument that sees the same few again and again. Nil is not remembered.
+---@generic F: function
+---@param compute F
+---@return F
+function tables.memoised(compute)
+  local answers = {}
+  return function(argument)
+    local answer = answers[argument]
+    if answer == nil then
+      answer = compute(argument)
+      answers[argument] = answer
+    end
+    return answer
+  end
+end
+
 return tables

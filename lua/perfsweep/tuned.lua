@@ -3,8 +3,9 @@ local axis = require("perfsweep.axis")
 local check = require("perfsweep.check")
 local mistake = require("perfsweep.mistake")
 local native = require("perfsweep.native")
-local rocmlir_lines = require("perfsweep.shapes.rocmlir")
 local tables = require("perfsweep.tables")
+local tuning_csv = require("perfsweep.tuned.csv")
+local tuning_tsv = require("perfsweep.tuned.tsv")
 
 local tuned = {}
 
@@ -13,7 +14,9 @@ local tuned = {}
 ---@field default? perfsweep.Value|perfsweep.Case
 ---@field place perfsweep.Place
 
----@alias perfsweep.Lookup fun(problem: perfsweep.Case): perfsweep.Case[]?
+---@class perfsweep.TuningTable
+---@field names string[] Of its configs.
+---@field look_up fun(problem: perfsweep.Case): perfsweep.Case[]?
 
 ---@type table<function, perfsweep.TuningSource>
 local sources = setmetatable({}, { __mode = "k" })
@@ -53,161 +56,86 @@ function tuned.source_of(value)
   return sources[value]
 end
 
----@param names string[]
----@param values perfsweep.Case
+---@param problem perfsweep.Case
 ---@return string
-local function key_of(names, values)
+local function show_problem(problem)
   local parts = {}
-  for index, name in ipairs(names) do
-    parts[index] = values[name] == nil and "" or name .. "=" .. native.value_text(values[name])
+  for index, name in ipairs(tables.sorted_keys(problem)) do
+    parts[index] = name .. "=" .. native.value_text(problem[name])
   end
   return table.concat(parts, " ")
 end
 
----A column is part of the problem if the suite's shapes or axes have its name.
+---Each level asks for the table, and it is read once.
 ---@param source perfsweep.TuningSource
 ---@param suite perfsweep.Suite
----@return string[] names Of the configs.
----@return perfsweep.Lookup
-local function read_csv(source, suite)
-  local rows = native.read_csv(source.path)
-  local header, spelling, keys, names = {}, {}, {}, {}
-  for name in pairs(suite.roles) do
-    spelling[name:lower()] = name
-  end
-  for column, title in ipairs(table.remove(rows, 1) or {}) do
-    local name = suite.roles[title] and title or title and (spelling[title:lower()] or title)
-    local is_fixed = name
-      and (" " .. native.fixed_columns .. " "):find(" " .. name:lower() .. " ", 1, true)
-    header[column] = is_fixed and name:lower() or name
-    if name and not is_fixed then
-      table.insert(suite.roles[name] and suite.roles[name] ~= "configs" and keys or names, name)
-    end
-  end
-
-  local records, has_own = {}, false
-  for index, row in ipairs(rows) do
-    if #row ~= #header then
-      mistake.raise(
-        source.place,
-        "%s:%d has %d cells and its header %d; put quotes round a value with commas",
-        source.path,
-        row.line,
-        #row,
-        #header
-      )
-    end
-    records[index] = {}
-    for column, cell in ipairs(row) do
-      if cell and header[column] then
-        records[index][header[column]] = axis.from_text(cell)
-      end
-    end
-    has_own = has_own or records[index].suite == suite.name
-  end
-  local index = {}
-  for _, record in ipairs(records) do
-    local key, config = key_of(keys, record), {}
-    for _, name in ipairs(names) do
-      config[name] = record[name]
-    end
-    if not has_own or record.suite == suite.name then
-      index[key] = index[key] or {}
-      table.insert(index[key], config)
-    end
-  end
-  return names,
-    function(problem)
-      local own = {}
-      for _, name in ipairs(keys) do
-        own[name] = rawget(problem, name)
-      end
-      return index[key_of(keys, own)] or index[key_of(keys, problem)]
-    end
-end
-
----Rows are matched by chip and by what their problem means, not by their spelling. The last one wins.
----@param source perfsweep.TuningSource
----@param suite perfsweep.Suite
----@param name string
----@return string[] names
----@return perfsweep.Lookup
-local function read_tsv(source, suite, name)
-  if not suite.op then
+---@param name string What a lone config is called.
+---@return perfsweep.TuningTable
+local function table_of(source, suite, name)
+  local key = name .. " " .. source.path
+  if suite.tuning_tables[key] then
+    return suite.tuning_tables[key]
+  elseif not source.path:lower():find("%.tsv$") then
+    suite.tuning_tables[key] = tuning_csv.read(source.path, suite)
+  elseif suite.op then
+    suite.tuning_tables[key] = tuning_tsv.read(source.path, suite.op, name)
+  else
     mistake.raise(
       source.place,
       "rocMLIR's tuning TSV is for suites with an op; add op = ps.op.gemm, say"
     )
   end
-  local index, number = {}, 0
-  for line in io.lines(source.path) do
-    number = number + 1
-    local fields = {}
-    for field in (line:gsub("^\239\187\191", ""):gsub("\r$", "") .. "\t"):gmatch("([^\t]*)\t") do
-      fields[#fields + 1] = field:match('^%s*"?(.-)"?%s*$')
-    end
-    if fields[1] ~= "" and fields[1]:lower() ~= "arch" and not fields[1]:find("^#") then
-      local at = #fields == 3 and 2 or #fields >= 5 and fields[3]:find("^%d+$") and 4 or 3
-      if not fields[at + 1] then
-        mistake.raise(
-          source.place,
-          "%s:%d is not a row of arch, testVector and perfConfig with tabs between",
-          source.path,
-          number
-        )
-      end
-      local chip = fields[1]:match("gfx%w+") or fields[1]:match("^[^:]*")
-      local is_ours = chip == native.device.chip
-        and rocmlir_lines.op_of(fields[at]) == suite.op.name
-      for _, problem in
-        ipairs(
-          is_ours
-              and rocmlir_lines.parse(fields[at], suite.op.name, source.path .. ":" .. number, true)
-            or {}
-        )
-      do
-        index[rocmlir_lines.format(
-          suite.op.name,
-          setmetatable(problem, { __index = suite.op.fields })
-        ) or ""] =
-          { { [name] = fields[at + 1] } }
-      end
-    end
-  end
-  return { name }, function(problem)
-    return index[rocmlir_lines.format(suite.op.name, problem) or false]
-  end
+  return suite.tuning_tables[key]
 end
 
 ---@param source perfsweep.TuningSource
----@param suite perfsweep.Suite
----@param name string What a lone config is called.
----@return string[] names
----@return fun(problem: perfsweep.Case): perfsweep.Case[]
-local function open(source, suite, name)
-  local names, look_up = (source.path:lower():find("%.tsv$") and read_tsv or read_csv)(
-    source,
-    suite,
-    name
-  )
-  local default = source.default
-  return names,
-    function(problem)
-      local found = look_up(problem)
-      if not found and default == nil then
-        mistake.raise(
-          source.place,
-          '%s has no row for the problem %s on %s; tune it, or write ps.tuned(FILE, { default = "" })',
-          source.path,
-          key_of(tables.sorted_keys(problem), problem),
-          native.device.chip
-        )
-      end
-      return found
-        or {
-          type(default) == "table" and default or { [#names == 1 and names[1] or name] = default },
-        }
+---@param names string[] The table's configs.
+---@param lone string? The one config that the suite takes from it.
+---@return perfsweep.Case? config
+local function default_config(source, names, lone)
+  local default, known = source.default, tables.set_of(table.concat(names, " "))
+  if default == nil then
+    return nil
+  elseif type(default) ~= "table" and lone then
+    default = { [lone] = default }
+  elseif type(default) ~= "table" or default[1] ~= nil or (lone and default[lone] == nil) then
+    mistake.raise(
+      source.place,
+      "'default' must be one config; write default = { %s = ... }",
+      lone or table.concat(names, " = ..., ")
+    )
+  end
+  local config = {}
+  for name, value in
+    pairs(default --[[@as table]])
+  do
+    if not known[name] then
+      mistake.unknown(source.place, "config", name, known)
     end
+    config[name] = axis.normalise(value, name, source.place)
+  end
+  return config
+end
+
+---@param source perfsweep.TuningSource
+---@param tuning perfsweep.TuningTable
+---@param lone string?
+---@return fun(problem: perfsweep.Case): perfsweep.Case[]
+local function with_default(source, tuning, lone)
+  local default = default_config(source, tuning.names, lone)
+  return function(problem)
+    local found = tuning.look_up(problem)
+    if not found and not default then
+      mistake.raise(
+        source.place,
+        '%s has no row for the problem %s on %s; tune it, or write ps.tuned(FILE, { default = "" })',
+        source.path,
+        show_problem(problem),
+        native.device.chip
+      )
+    end
+    return found or { default }
+  end
 end
 
 ---@param source perfsweep.TuningSource
@@ -215,7 +143,8 @@ end
 ---@return string[] names
 ---@return fun(problem: perfsweep.Case): perfsweep.Case[]
 function tuned.configs_of(source, suite)
-  return open(source, suite, "perfConfig")
+  local tuning = table_of(source, suite, "perfConfig")
+  return tuning.names, with_default(source, tuning, #tuning.names == 1 and tuning.names[1] or nil)
 end
 
 ---@param source perfsweep.TuningSource
@@ -223,16 +152,17 @@ end
 ---@param suite perfsweep.Suite
 ---@return fun(problem: perfsweep.Case): perfsweep.Value[]
 function tuned.values_of(source, name, suite)
-  local names, configs = open(source, suite, name)
-  if not (" " .. table.concat(names, " ") .. " "):find(" " .. name .. " ", 1, true) then
+  local tuning = table_of(source, suite, name)
+  if not tables.set_of(table.concat(tuning.names, " "))[name] then
     mistake.raise(
       source.place,
       "%s has no column '%s'; %s",
       source.path,
       name,
-      native.suggest(name, names)
+      native.suggest(name, tuning.names)
     )
   end
+  local configs = with_default(source, tuning, name)
   return function(problem)
     local values = {}
     for index, config in ipairs(configs(problem)) do

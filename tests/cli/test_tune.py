@@ -139,6 +139,9 @@ def test_it_writes_rocmlirs_tsv_and_reads_it_back(ps):
         f"# arch\tnumCUs\n## commit: abc\ngfx942:xnack-\t304\t{LINE}\tv3:0\t1.5\r\ngfx942\t304\t{LINE}\tv3:1\t2.5\r\n",
         f"arch\tnumCUs\tnumChiplets\ttestVector\tperfConfig\ngfx942\t304\t8\t{LINE} -transO false\tv3:1\t9\tfull\ngfx90a\t104\t1\t{LINE}\tv3:2\t9\n",
         "gfx942\t304\t-transB True -transA 0 -m 100 -k 333 -n 70 -g 1 -t f16\tv3:1\ngfx942\t304\tconvfp16 -F 1 -H 3\tv3:2\n",
+        f"gfx942\t{LINE}\tv3:1\t2.5\n",
+        f'\ufeffTuned on Monday\r\rGFX942\t304\t\t{LINE}\t"v3:1"\rgfx90a\t104\t{LINE}\tv3:2\r',
+        f"perfConfig\ttestVector\tarch\nv3:1\t{LINE.replace(' ', chr(0xA0))}\tgfx942\n",
     ],
 )
 def test_every_form_of_the_tsv(ps, rows):
@@ -146,6 +149,95 @@ def test_every_form_of_the_tsv(ps, rows):
     ps.write("g.lua", GEMM)
     assert ps("list", "g.lua", "--arch", "gfx942:sramecc+:xnack-").out.endswith("perfConfig=v3:1\n")
     assert "no row" in ps("list", "g.lua", "--arch", "gfx1100", code=2).err
+
+
+def tuned_cases(ps, file, text, shapes, op="gemm", options="{}", whole=False, code=0):
+    ps.write(file, text)
+    table = f'ps.tuned("{file}", {options})'
+    ps.write(
+        "g.lua",
+        f"""local ps = require("perfsweep")
+        return ps.suite({{ name = "g", op = {f"ps.op.{op}" if op else "nil"}, shapes = {{ {{ {shapes} }} }},
+          backend = ps.backend.source({{ file = "k.c" }}), kernel = print,
+          configs = {table if whole else f"{{ tile = {table} }}"} }})""",
+    )
+    done = ps("list", "g.lua", "--arch", "gfx942", code=code)
+    return (
+        done.err if code else [line.split("tile=")[1].split()[0] for line in done.out.splitlines()]
+    )
+
+
+SHAPE = 'm = 2048, n = 2, k = 3, dtype = "f16", layout = "NT"'
+
+
+@pytest.mark.parametrize("whole", [False, True])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Best configs\nExported by,Ann\n\nM,N,K,DType,Layout,tile\n2048,2,3,F16,nt,7\n",
+        '"m","g","tile"\n"2048","","7"\n',
+        "sep=;\nm;n;k;tile\n2048,0;2;3;7\n",
+        "m,n,k,g,tile\n2048,2,3,,7\n2048,2,3,16,8\n",
+        "m,g,beta,dtype,out_dtype,tile\n2048,1,,f16,f16,7\n2048,1,,f16,f32,8\n",
+    ],
+)
+def test_a_row_of_the_csv_is_matched_by_what_it_means(ps, text, whole):
+    assert tuned_cases(ps, "t.csv", text, SHAPE, whole=whole) == ["7"]
+
+
+@pytest.mark.parametrize(
+    ("file", "op", "text", "message"),
+    [
+        ("t.csv", "gemm", 'm,tile\n"2,048",7\n', "t.csv:2: m is '2,048'; write a plain number"),
+        ("t.csv", None, "m,tile\n1,6\n2 048,7\n", "t.csv:3: m is '2 048'; write a plain number"),
+        ("t.csv", "gemm", "m,tile\n2048,v3:1,2\n", "t.csv:2: the row has 3 cells"),
+        ("t.csv", "gemm", "layout,tile\nNT.,7\n", "t.csv:2: layout is 'NT.'"),
+        ("t.csv", "gemm", "", "t.csv:1: it has no header"),
+        ("t.tsv", "gemm", "", "t.tsv:1: it has no rows"),
+        ("t.tsv", "gemm", f"gfx942;304;{LINE};v3:1\n", "t.tsv:1: this is not a row"),
+        ("t.tsv", "gemm", f"gfx942\t{LINE}\tv3:1\ngfx942\t304\n", "t.tsv:2: this is not a row"),
+        ("t.tsv", "gemm", f"gfx942\t{LINE} oops\tv3:1\n", "t.tsv:1: 'oops' is not a flag"),
+        ("t.tsv", "gemm", f"gfx942\t{LINE}\tv3:1\n".encode("utf-16"), "t.tsv:1: this is not UTF-8"),
+    ],
+)
+def test_a_default_does_not_hide_a_bad_table(ps, file, op, text, message):
+    assert message in tuned_cases(ps, file, text, SHAPE, op, "{ default = 1 }", code=2)
+
+
+@pytest.mark.parametrize(
+    ("default", "whole", "message"),
+    [
+        ("{ 1, 2 }", False, "write default = { tile = ... }"),
+        ("1", True, "write default = { tile = ..., pad = ... }"),
+        ("{ tlie = 1 }", True, "did you mean 'tile'?"),
+    ],
+)
+def test_a_default_must_be_one_of_the_tables_configs(ps, default, whole, message):
+    options = f"{{ default = {default} }}"
+    text = "m,tile,pad\n1,2,3\n"
+    assert message in tuned_cases(ps, "t.csv", text, SHAPE, "gemm", options, whole, code=2)
+
+
+def test_the_tsv_of_convolutions_has_other_spellings_and_types(ps):
+    sizes = "-n 1 -c 2 -H 3 -W 3 -k 4 -y 1 -x 1 -p 0 -q 0 -u 1 -v 1 -l 1 -j 1 -m conv -g 1 -t 1"
+    text = "".join(
+        f"gfx942\t304\t{kind} -F 1 -f GNC01 -I NGC01 -O NGC01 {sizes}\t{kind}\n"
+        for kind in ("conv", "convfp8_bf8")
+    )
+    shape = "n = 1, c = 2, h = 3, w = 3, k = 4, y = 1, x = 1"
+    assert tuned_cases(ps, "t.tsv", text, shape, "conv") == ["conv"]
+
+
+def test_the_tsv_has_only_the_problems_that_a_line_can_say(ps):
+    ps.write(
+        "g.lua",
+        """local ps = require("perfsweep")
+        return ps.suite({ name = "g", op = ps.op.gemm, shapes = { { m = 1, n = 2, k = 3 } },
+          backend = ps.backend.command({ command = { "true" }, parse = function() return 1000 end }),
+          axes = { dtype = "tf32", beta = { 0, 1 } }, configs = { perfConfig = "a" } })""",
+    )
+    _, row = ps("tune", "g.lua").text("tuning.tsv").splitlines()
+    assert "\t-t tf32 -out_datatype f32 -transA false " in row
 
 
 def test_dry_run_counts_each_level_and_runs_nothing(ps):

@@ -1,5 +1,4 @@
 -- rocmlir-gen's flags for each op's problems, as rocMLIR's own perfRunner passes them.
-local common = require("perfsweep.ops.common")
 
 ---Each gives the flags, or nil and why rocMLIR cannot run the problem.
 ---@type table<string, fun(c: perfsweep.Case, op: perfsweep.Operands): perfsweep.Words?, string?>
@@ -12,7 +11,7 @@ local function switch(name, value)
   return ("-%s=%s"):format(name, value and "true" or "false")
 end
 
-function flags.gemm(c)
+function flags.gemm(c, op)
   if c.alpha ~= 1 or c.beta ~= 0 then
     return nil, "rocmlir-gen has no alpha or beta"
   end
@@ -20,7 +19,7 @@ function flags.gemm(c)
     "-operation",
     "gemm",
     "-out_datatype",
-    c.out_dtype or common.usual_output(c.dtype),
+    op.c.type,
     "-g",
     c.g,
     "-m",

@@ -16,16 +16,24 @@ local WEIGHT_ERROR = {
 }
 
 ---@param c perfsweep.Case
+---@return perfsweep.Case
+local function implied(c)
+  return {
+    heads_kv = c.heads_kv or c.heads_q,
+    seq_k = c.seq_k or c.seq_q,
+    dim_v = c.dim_v or c.dim_qk,
+    causal = c.causal or false,
+  }
+end
+
+---@param c perfsweep.Case
 ---@param place perfsweep.Place
 ---@return table<string, any>
 local function geometry(c, place)
-  local size =
-    { g = common.size(c.g, "g", 1, place), heads_q = common.size(c.heads_q, "heads_q", 1, place) }
-  size.heads_kv = common.size(c.heads_kv or size.heads_q, "heads_kv", 1, place)
-  size.seq_q = common.size(c.seq_q, "seq_q", 1, place)
-  size.seq_k = common.size(c.seq_k or size.seq_q, "seq_k", 1, place)
-  size.dim_qk = common.size(c.dim_qk, "dim_qk", 1, place)
-  size.dim_v = common.size(c.dim_v or size.dim_qk, "dim_v", 1, place)
+  local size, resolved = {}, implied(c)
+  for _, name in ipairs({ "g", "heads_q", "heads_kv", "seq_q", "seq_k", "dim_qk", "dim_v" }) do
+    size[name] = common.size(resolved[name] or c[name], name, 1, place)
+  end
   -- Integers are up to 128 times as large as the other types' values.
   size.scale = c.scale or (c.dtype == "i8" and 2 ^ -14 or 1)
   if size.heads_q % size.heads_kv ~= 0 then
@@ -40,6 +48,8 @@ local function geometry(c, place)
       mistake.at(place, "layout"),
       "attention's layout is an N or a T for each of Q, K, V and O, such as NNNN"
     )
+  elseif type(size.scale) ~= "number" then
+    mistake.raise(mistake.at(place, "scale"), "attention's 'scale' must be a number")
   elseif type(c.causal) ~= "boolean" and c.causal ~= nil then
     mistake.raise(mistake.at(place, "causal"), "'causal' must be true or false")
   end
@@ -64,6 +74,8 @@ local attention = {
     out_dtype = false,
     layout = "NNNN",
   },
+
+  implied = implied,
 
   operands = function(c, place)
     local size = geometry(c, place)

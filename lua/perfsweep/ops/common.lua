@@ -23,6 +23,7 @@ local common = {}
 ---@class perfsweep.Op
 ---@field name string
 ---@field fields table<string, perfsweep.Value> Each field's default; false if it has none.
+---@field implied fun(c: perfsweep.Case): perfsweep.Case The fields that follow others unless they are given.
 ---@field operands fun(c: perfsweep.Case, place: perfsweep.Place): perfsweep.Operands
 ---@field reference fun(c: perfsweep.Case, operands: perfsweep.Operands): perfsweep.OpReference
 

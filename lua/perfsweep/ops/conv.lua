@@ -1,44 +1,28 @@
 -- Two-dimensional convolution of n images of c x h x w with k filters of y x x, in g groups.
 local arguments = require("perfsweep.arguments")
 local common = require("perfsweep.ops.common")
+local conv_layout = require("perfsweep.ops.conv_layout")
 local mistake = require("perfsweep.mistake")
 
--- Each direction's number in the reference, and the tensor that it writes.
-local DIRECTIONS = { fwd = { 0, "output" }, bwd = { 1, "input" }, wrw = { 2, "filter" } }
+-- The numbers are those of kernels/conv_reference.c.
+local DIRECTIONS = {
+  fwd = { number = 0, writes = "output" },
+  bwd = { number = 1, writes = "input" },
+  wrw = { number = 2, writes = "filter" },
+}
 local TENSORS = { "filter", "input", "output" }
-local PER_AXIS = { pad = 0, stride = 1, dilation = 1 }
+local LEAST_PER_AXIS = { pad = 0, stride = 1, dilation = 1 }
 
----A layout's letters from the outside in, with G where it is implied: just outside a filter's N, and
----just outside the others' C.
----@param layout any
----@param tensor string
----@param place perfsweep.Place
----@return string
-local function full_layout(layout, tensor, place)
-  local letters = tostring(layout):upper():gsub("0", "H"):gsub("1", "W")
-  letters = letters:find("G") and letters or letters:gsub(tensor == "filter" and "N" or "C", "G%0")
-  for letter in ("NGCHW"):gmatch(".") do
-    if #letters ~= 5 or not letters:find(letter) then
-      mistake.raise(
-        mistake.at(place, "layout"),
-        "the %s's layout is %s; use an order of N, C, H and W, such as NHWC",
-        tensor,
-        mistake.show(layout)
-      )
-    end
+---@param c perfsweep.Case
+---@return perfsweep.Case
+local function implied(c)
+  local resolved =
+    { filter_layout = c.filter_layout or c.layout, out_layout = c.out_layout or c.layout }
+  for name in pairs(LEAST_PER_AXIS) do
+    resolved[name .. "_h"] = c[name .. "_h"] or c[name]
+    resolved[name .. "_w"] = c[name .. "_w"] or c[name]
   end
-  return letters
-end
-
----@param letters string
----@param extents table<string, integer>
----@return integer[] strides Of N, G, C, H and W.
-local function strides_of(letters, extents)
-  local by_letter, step = {}, 1
-  for letter in letters:reverse():gmatch(".") do
-    by_letter[letter], step = step, step * extents[letter]
-  end
-  return { by_letter.N, by_letter.G, by_letter.C, by_letter.H, by_letter.W }
+  return resolved
 end
 
 ---Every size of a problem, with the shorthands resolved.
@@ -46,13 +30,13 @@ end
 ---@param place perfsweep.Place
 ---@return table<string, any>
 local function geometry(c, place)
-  local size = {}
+  local size, resolved = {}, implied(c)
   for _, name in ipairs({ "n", "c", "h", "w", "k", "y", "x", "g" }) do
     size[name] = common.size(c[name], name, 1, place)
   end
-  for name, least in pairs(PER_AXIS) do
-    size[name .. "_h"] = common.size(c[name .. "_h"] or c[name], name, least, place)
-    size[name .. "_w"] = common.size(c[name .. "_w"] or c[name], name, least, place)
+  for name, least in pairs(LEAST_PER_AXIS) do
+    size[name .. "_h"] = common.size(resolved[name .. "_h"], name, least, place)
+    size[name .. "_w"] = common.size(resolved[name .. "_w"], name, least, place)
   end
   size.out_h = (size.h + 2 * size.pad_h - (size.y - 1) * size.dilation_h - 1) // size.stride_h
     + 1
@@ -72,11 +56,18 @@ local function geometry(c, place)
       "the filter is larger than the padded image, which leaves no output; add padding"
     )
   end
-  size.layouts = {
-    filter = full_layout(c.filter_layout or c.layout, "filter", place),
-    input = full_layout(c.layout, "input", place),
-    output = full_layout(c.out_layout or c.layout, "output", place),
-  }
+  local layouts =
+    { filter = resolved.filter_layout, input = c.layout, output = resolved.out_layout }
+  size.layouts = {}
+  for _, tensor in ipairs(TENSORS) do
+    size.layouts[tensor] = conv_layout.letters(layouts[tensor], tensor)
+      or mistake.raise(
+        mistake.at(place, "layout"),
+        "the %s's layout is %s; use an order of N, C, H and W, such as NHWC",
+        tensor,
+        mistake.show(layouts[tensor])
+      )
+  end
   size.extents = {
     filter = { N = size.k // size.g, G = size.g, C = size.c // size.g, H = size.y, W = size.x },
     input = { N = size.n, G = size.g, C = size.c // size.g, H = size.h, W = size.w },
@@ -114,6 +105,8 @@ local conv = {
     out_layout = false,
   },
 
+  implied = implied,
+
   operands = function(c, place)
     local size, direction = geometry(c, place), DIRECTIONS[c.direction]
     local stored, out = common.types(c, place)
@@ -124,7 +117,7 @@ local conv = {
     for index, tensor in ipairs(TENSORS) do
       local extents = size.extents[tensor]
       local count = common.count(extents.N, extents.G, extents.C, extents.H, extents.W)
-      operands[tensor] = tensor == direction[2] and arguments.output(out, count)
+      operands[tensor] = tensor == direction.writes and arguments.output(out, count)
         or arguments.input(stored, count)
       operands.args[index] = operands[tensor]
     end
@@ -141,7 +134,7 @@ local conv = {
   end,
 
   reference = function(c, operands)
-    local size, written = operands.size, DIRECTIONS[c.direction][2]
+    local size, written = operands.size, DIRECTIONS[c.direction].writes
     local args = common.append(
       { operands.filter, operands.input, operands.output },
       arguments.i32,
@@ -165,14 +158,18 @@ local conv = {
       }
     )
     for _, tensor in ipairs(TENSORS) do
-      common.append(args, arguments.u64, strides_of(size.layouts[tensor], size.extents[tensor]))
+      common.append(
+        args,
+        arguments.u64,
+        conv_layout.strides(size.layouts[tensor], size.extents[tensor])
+      )
     end
     return {
       resource = "kernels/conv_reference.c",
       defines = {
         common.type_define("IN_TYPE", written == "filter" and operands.input or operands.filter),
         common.type_define("OUT_TYPE", operands[written]),
-        "DIRECTION " .. DIRECTIONS[c.direction][1],
+        "DIRECTION " .. DIRECTIONS[c.direction].number,
       },
       entry = "conv_reference",
       args = args,

@@ -22,6 +22,10 @@ local gemm = {
     beta = 0,
   },
 
+  implied = function(c)
+    return { out_dtype = c.out_dtype or common.usual_output(c.dtype) }
+  end,
+
   operands = function(c, place)
     local m, n = common.size(c.m, "m", 1, place), common.size(c.n, "n", 1, place)
     local k, g = common.size(c.k, "k", 1, place), common.size(c.g, "g", 1, place)

@@ -39,17 +39,24 @@ local ABOUT_THE_RUN = tables.set_of([[
   activation_arg1 activation_arg2
   user_allocated_workspace c_equal_d outofplace]])
 local OFF = tables.set_of("0 false none")
+local TRANSPOSED = { N = false, T = true, C = true }
+local SUM_TYPES = tables.set_of("f32 f64 i32")
 
----@param word string
----@return string?
-local function type_of(word)
+---@type fun(word: string): string?
+local type_of = tables.memoised(function(word)
   return TYPES[word:lower():gsub("^c_", ""):gsub("_r$", "")]
-end
+end)
+
+---@type fun(name: string): string
+local field_of = tables.memoised(function(name)
+  name = name:lower():gsub("^rocblas_", "")
+  return SYNONYMS[name] or name
+end)
 
 ---Takes the fields one at a time, so that whatever is left over can be refused.
 ---@param fields table<string, string>
 ---@param default_type string
----@param refuse fun(why: string)
+---@param refuse perfsweep.Refuse
 ---@return perfsweep.Case
 local function problem_of(fields, default_type, refuse)
   local function take(name, default)
@@ -59,18 +66,22 @@ local function problem_of(fields, default_type, refuse)
   end
   local function number(name, default)
     local value = tonumber(take(name, default))
-      or refuse(("'%s' is missing or is not a number"):format(name))
+      or refuse("'%s' is missing or is not a number", name)
     return math.tointeger(value) or value
   end
   local function transposed(name)
-    return take(name, "N"):upper() ~= "N"
+    local letter = take(name, "N"):upper()
+    if TRANSPOSED[letter] == nil then
+      refuse("'%s' must be N, T or C", name)
+    end
+    return TRANSPOSED[letter]
   end
   local operation = take("function", "gemm")
   if
     not (operation:find("matmul$") or operation:gsub("^rocblas_[hsd]?", ""):find("^gemm[_a-z]*$"))
     or operation:find("^gemm_batched")
   then
-    refuse(("the op gemm cannot honour the function '%s'"):format(operation))
+    refuse("the op gemm cannot honour the function '%s'", operation)
   end
   local m, n, k, batch =
     number("m", 128), number("n", 128), number("k", 128), number("batch_count", 1)
@@ -89,37 +100,34 @@ local function problem_of(fields, default_type, refuse)
     or type_of(names[2]) ~= dtype
     or type_of(names[3]) ~= out
   then
-    refuse(("the op gemm cannot honour the types %s"):format(table.concat(names, ", ")))
+    refuse("the op gemm cannot honour the types %s", table.concat(names, ", "))
   end
   local compute = take("compute_type", "f32_r"):lower()
   if take("math_mode", "0") == "1" or compute:find("xf32") then
     dtype = dtype == "f32" and "tf32" or dtype
-  elseif not ({ f32 = true, f64 = true, i32 = true })[type_of(compute) or ""] then
-    refuse(("the op gemm cannot honour the compute type %s"):format(compute))
+  elseif not SUM_TYPES[type_of(compute)] then
+    refuse("the op gemm cannot honour the compute type %s", compute)
   end
 
-  -- Zero asks the tool for the tight value.
-  local tight = { lda = trans_a and k or m, ldb = trans_b and n or k, ldc = m, ldd = m, lde = m }
-  for name, value in pairs({
-    stride_a = m * k,
-    stride_b = k * n,
-    stride_c = m * n,
-    stride_d = m * n,
-    stride_e = m * n,
-  }) do
-    tight[name] = batch == 1 and number(name, 0) * 0 or value
-  end
-  for name, value in pairs(tight) do
+  local function need_tight(name, tight, matters)
     local given = number(name, 0)
-    if given ~= 0 and given ~= value then
+    -- Zero asks the tool for the tight value.
+    if matters and given ~= 0 and given ~= tight then
       refuse(
-        ("the op gemm has no padding, so it cannot honour %s %s; the tight value is %s"):format(
-          name,
-          given,
-          value
-        )
+        "the op gemm has no padding, so it cannot honour %s %s; the tight value is %s",
+        name,
+        given,
+        tight
       )
     end
+  end
+  need_tight("lda", trans_a and k or m, true)
+  need_tight("ldb", trans_b and n or k, true)
+  need_tight("stride_a", m * k, batch ~= 1)
+  need_tight("stride_b", k * n, batch ~= 1)
+  for result in ("cde"):gmatch(".") do
+    need_tight("ld" .. result, m, true)
+    need_tight("stride_" .. result, m * n, batch ~= 1)
   end
   local problem = {
     m = n,
@@ -134,54 +142,69 @@ local function problem_of(fields, default_type, refuse)
   }
   for name, value in pairs(fields) do
     if not ABOUT_THE_RUN[name] and not OFF[value:lower()] then
-      refuse(("the op gemm cannot honour '%s'; remove the line, or that from it"):format(name))
+      refuse("the op gemm cannot honour '%s'; remove the line, or that from it", name)
     end
   end
   return problem
 end
 
 ---@param line string
----@return boolean
-function blas.is_call(line)
-  return (
-    line:find("blaslt%-bench%s")
-    or line:find("rocblas%-bench%s")
-    or line:find("^%s*%-%s*{.*function:")
-  ) ~= nil
+---@return string? flags What follows the tool's name.
+---@return boolean is_rocblas
+local function command_in(line)
+  local start = 1
+  repeat
+    local first, last = line:find("-bench", start, true)
+    local tool = first
+      and line:find("^%s", last + 1)
+      and line:sub(math.max(first - 7, 1), first - 1)
+    if tool and (tool == "rocblas" or tool:find("blaslt$")) then
+      return line:sub(last + 1), tool == "rocblas"
+    end
+    start = last and last + 1
+  until not start
+  return nil, false
 end
 
 ---@param line string
----@param refuse fun(why: string)
+---@return boolean
+function blas.is_call(line)
+  return (command_in(line) or line:find("^%s*%-%s*{.*function:")) ~= nil
+end
+
+---@param line string For which `is_call` holds.
+---@param refuse perfsweep.Refuse
 ---@return perfsweep.Case
 function blas.parse(line, refuse)
-  local fields, last = {}, nil
+  local fields, awaiting = {}, nil
   local function set(name, value)
-    name = name:lower():gsub("^rocblas_", "")
-    name = SYNONYMS[name] or name
+    name = field_of(name)
     if fields[name] and name:find("^[mnk]$") then
       refuse("the op gemm cannot honour a grouped GEMM")
     end
     fields[name] = value
     return name
   end
-  local members = line:match("^%s*%-%s*{(.*)}")
-  for name, value in (members or ""):gmatch("([%w_]+):%s*[\"']?([^,\"'%s]+)") do
-    set(name, value)
+  local flags, is_rocblas = command_in(line)
+  if not flags then
+    local members = line:match("^%s*%-%s*{(.*)}")
+      or refuse("the line has no closing brace; write each call on one line")
+    for name, value in members:gmatch("([%w_]+):%s*[\"']?([^,\"'%s]+)") do
+      set(name, value)
+    end
+    is_rocblas = line:find("rocblas", 1, true) ~= nil
   end
-  local flags = members and ""
-    or line:match("%-bench%s(.*)")
-    or refuse("the line has no closing brace; write each call on one line")
-  for word in tostring(flags):gmatch("%S+") do
+  for word in (flags or ""):gmatch("%S+") do
     local name, joined = word:match("^%-%-?(%a[%w_]*)=?(.*)")
     if name then
-      last = set(name, joined ~= "" and joined or "true")
-    elseif last then
-      fields[last], last = word, nil
+      awaiting = set(name, joined ~= "" and joined or "true")
+    elseif awaiting then
+      fields[awaiting], awaiting = word, nil
     else
-      refuse(("'%s' belongs to no flag"):format(word))
+      refuse("'%s' belongs to no flag", word)
     end
   end
-  return problem_of(fields, line:find("rocblas") and "f32_r" or "f16_r", refuse)
+  return problem_of(fields, is_rocblas and "f32_r" or "f16_r", refuse)
 end
 
 return blas

@@ -2,10 +2,13 @@
 -- (n, m, B, A).
 local axis = require("perfsweep.axis")
 local common = require("perfsweep.ops.common")
+local mistake = require("perfsweep.mistake")
+local native = require("perfsweep.native")
+local tables = require("perfsweep.tables")
 
 local tensile = {}
 
-tensile.TYPES =
+local TYPES =
   { S = "f32", D = "f64", H = "f16", B = "bf16", I8 = "i8", I = "i32", F8 = "fp8", F8N = "fp8" }
 
 -- Keys of a problem type that are read, or that say only what a kernel is able to do.
@@ -24,35 +27,35 @@ local UNDERSTOOD = {
   SupportUserArgs = true,
 }
 
+local OFF = tables.set_of("0 false none no")
+
 ---@param word any
 ---@return boolean
 local function is_on(word)
-  return word ~= nil
-    and not ({ [""] = true, ["0"] = true, ["false"] = true, none = true, no = true })[tostring(word):lower()]
+  return word ~= nil and word ~= "" and not OFF[tostring(word):lower()]
 end
 
 ---@param kind table<string, any>
----@param refuse fun(why: string)
+---@param refuse perfsweep.Refuse
 ---@return perfsweep.Case
 local function common_fields(kind, refuse)
   for key, value in pairs(kind) do
     if key ~= "line" and not UNDERSTOOD[key] and is_on(value) then
-      refuse(("the op gemm cannot honour %s; remove it from the problem type"):format(key))
+      refuse("the op gemm cannot honour %s; remove it from the problem type", key)
     end
   end
-  local dtype = tensile.TYPES[tostring(kind.DataType):upper()]
-  local out = kind.DestDataType and tensile.TYPES[tostring(kind.DestDataType):upper()]
+  local dtype = TYPES[tostring(kind.DataType):upper()]
+  local out = kind.DestDataType and TYPES[tostring(kind.DestDataType):upper()]
   if
     kind.OperationType ~= "GEMM"
     or not dtype
     or (kind.DestDataType and not common.ROUNDOFF[out or ""])
   then
     refuse(
-      ("the op gemm cannot honour a %s from type %s to %s"):format(
-        kind.OperationType,
-        kind.DataType,
-        kind.DestDataType or kind.DataType
-      )
+      "the op gemm cannot honour a %s from type %s to %s",
+      kind.OperationType,
+      kind.DataType,
+      kind.DestDataType or kind.DataType
     )
   end
   dtype = dtype == "f32" and tostring(kind.F32XdlMathOp):upper() == "X" and "tf32" or dtype
@@ -66,7 +69,7 @@ local function common_fields(kind, refuse)
 end
 
 ---@param words any
----@param refuse fun(why: string)
+---@param refuse perfsweep.Refuse
 ---@return integer[]
 local function integers(words, refuse)
   local numbers = {}
@@ -78,7 +81,7 @@ end
 
 ---[a], [a, max], [a, step, max], or [a, step, growth, max] whose step grows each time.
 ---@param entry integer[]
----@param refuse fun(why: string)
+---@param refuse perfsweep.Refuse
 ---@return integer[]
 local function range_values(entry, refuse)
   local value, step, growth, values =
@@ -98,7 +101,7 @@ end
 ---The first index varies fastest. A bare number copies that index, and a missing one the first.
 ---@param entries any[]
 ---@param count integer
----@param refuse fun(why: string)
+---@param refuse perfsweep.Refuse
 ---@return integer[][]
 local function expand_range(entries, count, refuse)
   local sizes = { {} }
@@ -107,7 +110,7 @@ local function expand_range(entries, count, refuse)
     local values = type(entry) == "table" and range_values(integers(entry, refuse), refuse)
       or { false }
     if #values * #sizes > axis.MOST_CASES // 10 then
-      refuse(("the Range has more than %d problems; shorten it"):format(axis.MOST_CASES // 10))
+      refuse("the Range has more than %d problems; shorten it", axis.MOST_CASES // 10)
     end
     for _, value in ipairs(values) do
       for _, start in ipairs(sizes) do
@@ -125,17 +128,11 @@ end
 ---@param size integer[] M, N, the batch if there is one, K, and perhaps ldd, ldc, lda and ldb.
 ---@param count integer
 ---@param shared perfsweep.Case
----@param refuse fun(why: string)
+---@param refuse perfsweep.Refuse
 ---@return perfsweep.Case
 local function problem_of(size, count, shared, refuse)
   if #size ~= count and #size ~= count + 4 then
-    refuse(
-      ("a problem has %d sizes, or %d with leading dimensions, not %d"):format(
-        count,
-        count + 4,
-        #size
-      )
-    )
+    refuse("a problem has %d sizes, or %d with leading dimensions, not %d", count, count + 4, #size)
   end
   local m, n, k = size[1], size[2], size[count]
   local tight =
@@ -143,9 +140,8 @@ local function problem_of(size, count, shared, refuse)
   for index = 1, #size - count do
     if size[count + index] > tight[index] then
       refuse(
-        ("the op gemm has no padding, so it cannot honour the leading dimension %d"):format(
-          size[count + index]
-        )
+        "the op gemm has no padding, so it cannot honour the leading dimension %d",
+        size[count + index]
       )
     end
   end
@@ -177,37 +173,39 @@ local function mappings_with(node, key, found)
   return found
 end
 
----@param document any From native.read_yaml.
----@param refuse_at fun(line: integer): fun(why: string)
----@return perfsweep.Case[]
-function tensile.problems(document, refuse_at)
-  local groups, problems = type(document) == "table" and document.BenchmarkProblems, {}
+---@param path string
+---@param add fun(problem: perfsweep.Case, place: perfsweep.Place)
+function tensile.read(path, add)
+  local document = native.read_yaml(path)
+  local groups = type(document) == "table" and document.BenchmarkProblems
   for _, group in ipairs(type(groups) == "table" and groups or {}) do
     local kind = type(group) == "table" and group[1] or {}
     if type(kind) ~= "table" or not kind.line then
-      refuse_at(document.line)(
+      mistake.raise(
+        { file = path, line = document.line },
         "each item of BenchmarkProblems is a list that starts with the problem type"
       )
     end
-    local shared, count = common_fields(kind, refuse_at(kind.line)), is_on(kind.Batched) and 4 or 3
+    local shared = common_fields(kind, mistake.refuser({ file = path, line = kind.line }))
+    local count = is_on(kind.Batched) and 4 or 3
     for _, key in ipairs({ "Range", "Exact" }) do
       for _, item in ipairs(mappings_with(group, key, {})) do
-        local refuse, spec = refuse_at(item.line), item[key]
+        local place = { file = path, line = item.line }
+        local refuse, spec = mistake.refuser(place), item[key]
         for name in pairs(type(spec) == "table" and spec.line and spec or {}) do
           if name ~= "line" and name ~= "sizes" and name ~= "count" then
-            refuse(("the op gemm cannot honour %s"):format(name))
+            refuse("the op gemm cannot honour %s", name)
           end
         end
         spec = type(spec) == "table" and (spec.sizes or spec) or {}
         for _, size in
           ipairs(key == "Range" and expand_range(spec, count, refuse) or { integers(spec, refuse) })
         do
-          problems[#problems + 1] = problem_of(size, count, shared, refuse)
+          add(problem_of(size, count, shared, refuse), place)
         end
       end
     end
   end
-  return problems
 end
 
 return tensile
