@@ -1,6 +1,7 @@
 -- Attention with grouped queries and a causal mask. Each of its two products has its own configs.
 local ps = require("perfsweep")
 
+local DTYPES = { f32 = true, f16 = true, bf16 = true }
 local g = ps.device.gpu and 8 or 1
 local seq = ps.device.gpu and 512 or 64
 
@@ -25,11 +26,7 @@ return ps.suite({
   },
 
   skip = function(c)
-    if
-      c.layout ~= "NNNN"
-      or not ({ f32 = true, f16 = true, bf16 = true })[c.dtype]
-      or c.out_dtype
-    then
+    if c.layout ~= "NNNN" or not DTYPES[c.dtype] or c.out_dtype then
       return "this kernel has f32, f16 and bf16, with nothing transposed"
     elseif c.dim_qk % c.qk.unroll ~= 0 or (c.dim_v or c.dim_qk) % c.pv.columns ~= 0 then
       return "qk.unroll and pv.columns must divide the heads' sizes"

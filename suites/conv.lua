@@ -1,6 +1,9 @@
 -- Forward convolution in NHWC, tunable by how many pixels and filters a thread takes.
 local ps = require("perfsweep")
 
+local DTYPES = { f32 = true, f16 = true, bf16 = true }
+local DEFINED_SIZES =
+  "n c h w k y x out_h out_w pad_h pad_w stride_h stride_w dilation_h dilation_w"
 local n = ps.device.gpu and 16 or 1
 local side = ps.device.gpu and 56 or 14
 
@@ -26,7 +29,7 @@ return ps.suite({
   skip = function(c)
     if c.direction ~= "fwd" or c.layout ~= "NHWC" or c.filter_layout or c.out_layout then
       return "this kernel goes forward, in NHWC"
-    elseif not ({ f32 = true, f16 = true, bf16 = true })[c.dtype] or c.out_dtype then
+    elseif not DTYPES[c.dtype] or c.out_dtype then
       return "this kernel has f32, f16 and bf16"
     end
   end,
@@ -39,11 +42,7 @@ return ps.suite({
       FILTERS = c.filters,
       GROUPS = size.g,
     }
-    for name in
-      ("n c h w k y x out_h out_w pad_h pad_w stride_h stride_w dilation_h dilation_w"):gmatch(
-        "%S+"
-      )
-    do
+    for name in DEFINED_SIZES:gmatch("%S+") do
       defines[name:upper()] = size[name]
     end
     return {

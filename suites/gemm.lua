@@ -2,6 +2,7 @@
 -- fields of a perfConfig the kernels obey.
 local ps = require("perfsweep")
 
+local DTYPES = { f32 = true, f16 = true, bf16 = true }
 local gpu = ps.device.gpu
 
 -- Each list has a batch, and a shape whose edges divide no tile.
@@ -50,12 +51,16 @@ local function default_config(c)
   return "v3:64,64,4,32,32,8,1,1,2,1,1"
 end
 
+-- A long list of shapes meets the same few strings again and again.
+local decoded = {}
+
 ---@param c perfsweep.Case
 ---@return string text
 ---@return table<string, any>? fields
 local function config_of(c)
   local text = c.perfConfig == "" and default_config(c) or c.perfConfig
-  return text, ps.perfconfig.decode(text)
+  decoded[text] = decoded[text] or ps.perfconfig.decode(text)
+  return text, decoded[text]
 end
 
 ---@param size integer
@@ -88,12 +93,7 @@ return ps.suite({
 
   skip = function(c)
     local _, config = config_of(c)
-    if
-      not ({ f32 = true, f16 = true, bf16 = true })[c.dtype]
-      or c.out_dtype
-      or c.alpha ~= 1
-      or c.beta ~= 0
-    then
+    if not DTYPES[c.dtype] or c.out_dtype or c.alpha ~= 1 or c.beta ~= 0 then
       return "these kernels have f32, f16 and bf16, with no other output type, alpha or beta"
     elseif not config or config.family == "attention" then
       return "not a GEMM perfConfig that perfsweep can decode"

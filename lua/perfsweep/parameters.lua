@@ -25,6 +25,12 @@ local BOOLEANS = {
 ---@param default? T
 ---@return T
 function parameters.get(name, default)
+  if type(name) ~= "string" or type(default) == "table" or type(default) == "function" then
+    mistake.raise(
+      mistake.here(),
+      'ps.param takes a name and a number, a string or a boolean, as in ps.param("size", 8)'
+    )
+  end
   parameters.asked[name] = true
   local text = native.parameters[name]
   if text == nil then
@@ -41,6 +47,8 @@ function parameters.get(name, default)
   local value = text --[[@as any]]
   if type(default) == "number" then
     value = tonumber(text)
+    -- So that 1e3 is not "1000.0" in a file's name or a flag.
+    value = math.type(default) == "integer" and value and math.tointeger(value) or value
   elseif type(default) == "boolean" then
     value = BOOLEANS[text:lower()]
   end

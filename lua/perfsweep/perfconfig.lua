@@ -4,6 +4,7 @@ local hardware = require("perfsweep.hardware")
 local perfconfig = {}
 
 ---A string does not say which family it is of. Its prefix and its number of fields do.
+---Each family's newest version comes last.
 ---@type {prefix: string, family: "accel"|"general"|"attention", fields: string}[]
 perfconfig.SCHEMAS = {
   {
@@ -65,10 +66,26 @@ perfconfig.SCHEMAS = {
   },
 }
 
+---@class perfsweep.PerfConfigSchema
+---@field prefix string
+---@field family string
+---@field names string[]
+
+---@type table<string, perfsweep.PerfConfigSchema> By prefix and number of fields, as in "v3 11".
+local SCHEMA_BY_FORM = {}
+---@type table<string, perfsweep.PerfConfigSchema> By family.
+local NEWEST = {}
+for _, each in ipairs(perfconfig.SCHEMAS) do
+  local schema = { prefix = each.prefix, family = each.family, names = {} }
+  for name in each.fields:gmatch("%S+") do
+    table.insert(schema.names, name)
+  end
+  SCHEMA_BY_FORM[schema.prefix .. " " .. #schema.names], NEWEST[schema.family] = schema, schema
+end
+
 -- What a field is in the versions that lack it.
 local DEFAULTS =
   { splitKFactor = 1, scheduleVersion = 1, outputSwizzle = 2, wavesPerEU = 0, gridGroupSize = 0 }
-local NEWEST = { accel = "v4", general = "v3", attention = "attn:v3" }
 
 ---The architecture and the type decide how a string is read. The architecture is the device's if absent.
 ---@alias perfsweep.PerfConfigTarget {arch?: string, dtype?: string}
@@ -94,6 +111,7 @@ end
 ---@param target? perfsweep.PerfConfigTarget
 ---@return table<string, any>?
 function perfconfig.decode(text, target)
+  text = tostring(text)
   local prefix, rest = text:match("^(.*):([^:]*)$")
   local numbers = {}
   for word in ((rest or text) .. ","):gmatch("([^,]*),") do
@@ -103,24 +121,22 @@ function perfconfig.decode(text, target)
     end
     numbers[#numbers + 1] = number
   end
-  for _, schema in ipairs(perfconfig.SCHEMAS) do
-    local decoded, count = { family = schema.family, prefix = schema.prefix }, 0
-    for name in schema.fields:gmatch("%S+") do
-      count = count + 1
-      decoded[name] = numbers[count]
-    end
-    if schema.prefix == (prefix or "v1") and count == #numbers then
-      for name, default in pairs(DEFAULTS) do
-        decoded[name] = decoded[name] or default
-      end
-      decoded.kPerBlock = decoded.kPerBlock or decoded.kpackPerBlock * decoded.kpack
-      if decoded.waveField then
-        resolve_waves(decoded, target or {})
-      end
-      return decoded
-    end
+  local schema = SCHEMA_BY_FORM[(prefix or "v1") .. " " .. #numbers]
+  if not schema then
+    return nil
   end
-  return nil
+  local decoded = { family = schema.family, prefix = schema.prefix }
+  for index, name in ipairs(schema.names) do
+    decoded[name] = numbers[index]
+  end
+  for name, default in pairs(DEFAULTS) do
+    decoded[name] = decoded[name] or default
+  end
+  decoded.kPerBlock = decoded.kPerBlock or decoded.kpackPerBlock * decoded.kpack
+  if decoded.waveField then
+    resolve_waves(decoded, target or {})
+  end
+  return decoded
 end
 
 ---The same config in the newest version of its family. What cannot be upgraded comes back as it is.
@@ -129,17 +145,14 @@ end
 ---@return string
 function perfconfig.upgrade(text, target)
   local fields = perfconfig.decode(text, target)
-  for _, schema in ipairs(perfconfig.SCHEMAS) do
-    if
-      fields
-      and schema.family == fields.family
-      and schema.prefix == NEWEST[fields.family]
-      and not (fields.waveField and not fields.nPerWave)
-    then
-      return schema.prefix .. ":" .. schema.fields:gsub("%w+", fields):gsub(" ", ",")
-    end
+  if not fields or (fields.waveField and not fields.nPerWave) then
+    return text
   end
-  return text
+  local schema, numbers = NEWEST[fields.family], {}
+  for index, name in ipairs(schema.names) do
+    numbers[index] = fields[name]
+  end
+  return schema.prefix .. ":" .. table.concat(numbers, ",")
 end
 
 return perfconfig

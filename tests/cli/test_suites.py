@@ -104,6 +104,8 @@ def test_parameters_and_modules_beside_the_suite(ps):
     ps.write("lib/sizes.lua", "return { 3, 5 }")
     shapes = '{ { n = require("lib.sizes"), m = ps.param("m", 1) * 2 } }'
     assert listed(ps, "--set", "m=21", shapes=shapes) == ["m=42 n=3", "m=42 n=5"]
+    named = '{ { file = "a" .. ps.param("m", 1) } }'
+    assert listed(ps, "--set", "m=1e3", shapes=named) == ["file=a1000"]
 
 
 @pytest.mark.parametrize(
@@ -134,6 +136,7 @@ def test_parameters_and_modules_beside_the_suite(ps):
             "the limit is",
         ),
         ({"shapes": "{ n = 64 }"}, 6, "list of shapes"),
+        ({"configs": '{ u = ps.param("u", { 1, 2 }) }'}, 7, "ps.param takes"),
         ({"shapes": "{}"}, 6, "at least one shape"),
         ({"name": "../up"}, 3, "becomes a folder"),
         ({"micros": "c.nn"}, 10, "did you mean 'n'?"),
@@ -207,6 +210,8 @@ def evaluate(ps, expression, arch="gfx942"):
         ("gfx942", 'ps.perfconfig.decode("attn:v1:32,64,32,4,32,32,4,1").mPerBlockG1', "64"),
         ("gfx942", 'ps.perfconfig.decode("v9:1,2,3")', "nil"),
         ("gfx942", 'ps.perfconfig.decode("")', "nil"),
+        ("gfx942", "ps.perfconfig.decode(64)", "nil"),
+        ("gfx942", 'ps.perfconfig.upgrade("256,64,128,16,4,8")', "v3:256,64,128,16,4,8,1,1,2"),
     ],
 )
 def test_hardware_and_perfconfigs(ps, arch, expression, answer):
