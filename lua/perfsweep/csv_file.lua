@@ -36,11 +36,14 @@ function csv_file.read(path)
     return nil, {}
   end
   local header, seen = rows[index], {}
-  for _, title in ipairs(header) do
-    if title and seen[title] then
+  for column, title in ipairs(header) do
+    if not title or title == "" then
+      header[column] = false
+    elseif seen[title] then
       mistake.raise({ file = path, line = header.line }, "two columns are '%s'; keep one", title)
+    else
+      seen[title] = true
     end
-    seen[title] = true
   end
   return header, table.move(rows, index + 1, #rows, 1, {})
 end

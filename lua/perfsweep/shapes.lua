@@ -41,9 +41,9 @@ local function read_csv(path, add)
     ---@cast header -nil
     local problem, origin = {}, { file = path, line = row.line, is_row = true }
     for column, cell in ipairs(row) do
-      if cell and not header[column] then
+      if cell and cell ~= "" and not header[column] then
         mistake.raise(origin, "the cell '%s' has no column in the header", cell)
-      elseif cell then
+      elseif cell and header[column] then
         problem[header[column]] = csv_file.value_of(cell)
       end
     end

@@ -44,7 +44,7 @@ def test_absent_flags_are_swept_and_repeats_dropped(ps, op, text, count):
     [
         "m,n,k,dtype,layout\n64,32,128,f16,NT\n",
         "\ufeffShapes of the model;;;;\r\n\r\nM;N;K;DType;Layout\r\n64;32;128,0;F16;nt\r\n",
-        '"m","n","k","g","dtype","layout"\n"64","32","128","","f16","NT"\n',
+        '"m","n","k","g","dtype","layout","",""\n"64","32","128","","f16","NT","",""\n',
         "Exported by,Ann\nm,n,k,dtype,layout\n64,32,128,f16,NT\n",
         "-t f16 -transA false -transB true -g 1 -m 64 -n 32 -k 128",
         "-t F16 -out_datatype f16 -transA=0 --transB 1 -g\u00a01 -m 64 -n 32 -k 128",

@@ -50,7 +50,7 @@ function tools.finder(name, folder, place)
         (folder or "") ~= "" and native.resolve(folder --[[@as string]]) or "the PATH"
       )
     end
-    return path
+    return path --[[@as string]]
   end
 end
 

@@ -152,17 +152,14 @@ end
 ---@return string? flags What follows the tool's name.
 ---@return boolean is_rocblas
 local function command_in(line)
-  local start = 1
-  repeat
-    local first, last = line:find("-bench", start, true)
-    local tool = first
-      and line:find("^%s", last + 1)
-      and line:sub(math.max(first - 7, 1), first - 1)
-    if tool and (tool == "rocblas" or tool:find("blaslt$")) then
+  local first, last = line:find("-bench", 1, true)
+  while first do
+    local tool = line:sub(math.max(first - #"rocblas", 1), first - 1)
+    if (tool == "rocblas" or tool:find("blaslt$")) and line:find("^%s", last + 1) then
       return line:sub(last + 1), tool == "rocblas"
     end
-    start = last and last + 1
-  until not start
+    first, last = line:find("-bench", last + 1, true)
+  end
   return nil, false
 end
 

@@ -84,7 +84,7 @@ local function value_of(flag, word, refuse)
     if value == nil then
       refuse("%s is '%s'; write true or false", flag[1], word)
     end
-    return value
+    return value == true
   elseif flag.kind == "word" then
     return word:lower()
   end
