@@ -11,8 +11,11 @@ typedef struct __attribute__((aligned(16))) {
 // Nothing is checked or timed until this file is compiled. Memory bounds these loops on a GPU, so
 // they are neither unrolled nor copied for each type.
 #undef FOR_EACH_ELEMENT
-#define FOR_EACH_ELEMENT(i, count) _Pragma("unroll 1") for (ps_u64 i = PS_THREAD; i < (count); i += PS_THREADS)
-#define WITH_CONSTANT_TYPE(type, call) const int TYPE = (type); call;
+#define FOR_EACH_ELEMENT(i, count)                                                                 \
+    _Pragma("unroll 1") for (ps_u64 i = PS_THREAD; i < (count); i += PS_THREADS)
+#define WITH_CONSTANT_TYPE(type, call)                                                             \
+    const int TYPE = (type);                                                                       \
+    call;
 #else
 // Runs `call`, which names `TYPE`, with that as a constant for the types that matter most.
 #define WITH_CONSTANT_TYPE(type, call)                                                             \

@@ -9,6 +9,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = os.environ.get("PERFSWEEP", str(ROOT / "build/perfsweep"))
+# An outer make's variables would send this one to another build folder.
+PLAIN_ENV = {
+    name: value for name, value in os.environ.items() if not name.startswith(("MAKE", "MFLAGS"))
+}
 TAKES_DEVICE = {"run", "list", "build", "tune", "bisect", "selftest"}
 WRITES_RUN = {"run", "build", "tune", "compare", "merge"}
 

@@ -13,6 +13,7 @@ local vendor_blas = require("perfsweep.adapters.vendor_blas")
 local ps = {
   suite = require("perfsweep.suite").new,
   param = require("perfsweep.parameters").get,
+  path_param = require("perfsweep.parameters").path,
   range = axis.range,
   pow2 = axis.pow2,
   tuned = require("perfsweep.tuned").new,

@@ -20,6 +20,7 @@
 ---@field file string The suite's file, as the user named it.
 ---@field shapes_file? string From --shapes.
 ---@field folder string Its folder, as an absolute path.
+---@field working_folder string Where perfsweep was started.
 local native = {}
 
 ---@param word string
@@ -35,6 +36,9 @@ function native.value_text(value) end
 ---@return string absolute
 ---@return boolean exists
 function native.resolve(path) end
+
+---Tells the time limit that the suite is not stuck, as reading a long file is not.
+function native.note_progress() end
 
 ---Raises an error that names the file and the line if it is not CSV.
 ---@param path string

@@ -65,4 +65,16 @@ function parameters.get(name, default)
   return value
 end
 
+---A path from --set. Like any path on a command line, it starts at the working folder.
+---@param name string
+---@return string path Empty if it is not set.
+function parameters.path(name)
+  local path = parameters.get(name, "")
+  if path == "" or path:sub(1, 1) == "/" then
+    return path
+  end
+  local home = path:sub(1, 2) == "~/" and os.getenv("HOME")
+  return home and home .. path:sub(2) or native.working_folder .. "/" .. path
+end
+
 return parameters

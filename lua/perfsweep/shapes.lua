@@ -3,6 +3,7 @@ local blas = require("perfsweep.shapes.blas")
 local check = require("perfsweep.check")
 local csv_file = require("perfsweep.csv_file")
 local mistake = require("perfsweep.mistake")
+local native = require("perfsweep.native")
 local rocmlir = require("perfsweep.shapes.rocmlir")
 local tensile = require("perfsweep.shapes.tensile")
 local text_file = require("perfsweep.text_file")
@@ -51,14 +52,16 @@ local function read_csv(path, add)
   end
 end
 
----A log has other lines between its calls.
+---A log has other lines between its calls, and has the same few calls again and again.
 ---@param path string
 ---@param text string
 ---@param op string?
 ---@param add perfsweep.AddProblem
 local function read_log(path, text, op, add)
+  local seen = {}
   for number, line in text_file.lines(text) do
-    if blas.is_call(line) and not text_file.is_comment(line) then
+    if not seen[line] and blas.is_call(line) and not text_file.is_comment(line) then
+      seen[line] = true
       local place = { file = path, line = number }
       need_op(place, "gemm", op)
       add(blas.parse(line, mistake.refuser(place)), place)
@@ -116,6 +119,7 @@ function shapes.read(path, op)
   local text, start, problems = text_file.read(path), { file = path, line = 1 }, {}
   local function add(problem, origin)
     problems[#problems + 1], origins[problem] = problem, origin
+    native.note_progress()
   end
   local format = format_of(text)
   if format == "tensile" then

@@ -21,6 +21,7 @@ function text_file.lines(text)
       local stop = text:find("\n", start, true) or #text + 1
       local line = text:sub(start, stop - 1)
       start, number = stop + 1, number + 1
+      native.note_progress()
       if line:find("%S") then
         return number, line
       end

@@ -7,9 +7,9 @@
 #include <glib.h>
 #include <math.h>
 #include <stdbool.h>
-#include <time.h>
 #include <stdint.h>
 #include <string.h>
+#include <time.h>
 
 #define PERFSWEEP_VERSION "0.1.0"
 

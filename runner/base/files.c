@@ -107,7 +107,8 @@ char *file_read_text(const char *path, GError **error) {
     if (!g_file_get_contents(path, &text, &size, error))
         return NULL;
     if (g_utf8_validate_len(text, size, &end))
-        return text_after_bom(text) != text ? g_strdup(text_after_bom(text)) : g_steal_pointer(&text);
+        return text_after_bom(text) != text ? g_strdup(text_after_bom(text))
+                                            : g_steal_pointer(&text);
     int line = 1;
     for (const char *c = text; c < end; c++)
         line += *c == '\n';

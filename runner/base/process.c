@@ -8,10 +8,12 @@
 #include <unistd.h>
 
 void process_settle_environment(void) {
-    // Git sets these for a hook. They override -C, and would aim a checkout at the user's own index.
+    // Git sets these for a hook. They override -C, and would aim a checkout at the user's own
+    // index.
     const char *const *misleading = COMMAND(
         "GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE",
-        "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_SHALLOW_FILE", "GIT_PREFIX",
+        "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_SHALLOW_FILE",
+        "GIT_PREFIX",
         // gnuplot fails on a terminal that it lacks, and gettext prefers LANGUAGE to the locale.
         "GNUTERM", "LANGUAGE");
     for (; *misleading; misleading++)
@@ -47,8 +49,7 @@ bool process_run_redirected(const char *const *argv, const Redirection *to, GErr
     g_auto(GStrv) environment = g_get_environ();
     for (const char *const *each = to->environment; *each; each++)
         environment =
-            g_environ_setenv(environment, intern_until(*each, "="),
-                             strchr(*each, '=') + 1, true);
+            g_environ_setenv(environment, intern_until(*each, "="), strchr(*each, '=') + 1, true);
     int input = to->input ? open(to->input, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
     int output = to->output ? open(to->output, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)
                             : dup(STDOUT_FILENO);

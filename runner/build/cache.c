@@ -71,7 +71,8 @@ void cache_trim(gint64 limit, gint64 added) {
     // Two runs at once may lose a count, which only puts the trimming off.
     const char *tally = cache_path("added"), *earlier = file_read_line(tally);
     added += earlier ? g_ascii_strtoll(earlier, NULL, 10) : 0;
-    if (added <= limit / TRIM_EVERY && file_write(tally, intern_printf("%" G_GINT64_FORMAT, added), -1, NULL))
+    if (added <= limit / TRIM_EVERY &&
+        file_write(tally, intern_printf("%" G_GINT64_FORMAT, added), -1, NULL))
         return;
     path_remove(tally);
     g_autoptr(GArray) entries = g_array_new(false, false, sizeof(CacheEntry));

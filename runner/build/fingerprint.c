@@ -122,8 +122,7 @@ static void scan_text(Scan *scan, const char *text, const char *folder) {
         at += strspn(at, G_CSET_a_2_z "_");
         at += strspn(at, " \t");
         if (*at == '"' || *at == '<')
-            scan_header(scan, intern_until(at + 1, "\">\n"),
-                        *at == '"' ? folder : NULL);
+            scan_header(scan, intern_until(at + 1, "\">\n"), *at == '"' ? folder : NULL);
         else if (!g_str_has_prefix(folder, "/usr/include"))
             scan->unknowable = true; // a macro names the header
     }

@@ -5,8 +5,8 @@
 #include "build/backend.h"
 #include "build/builder.h"
 #include "build/cache.h"
-#include "code/code_object.h"
 #include "build/step.h"
+#include "code/code_object.h"
 #include "store/kernels.h"
 
 #include <errno.h>

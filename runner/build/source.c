@@ -66,8 +66,7 @@ static bool identify_c_compiler(Toolchain *toolchain, Child *builder, GError **e
         if (strstr(*line, " version ") && toolchain->version == intern(argv[0]))
             toolchain->version = intern(g_strstrip(*line));
         if (g_str_has_prefix(*line, " /"))
-            digest_add(checksum, fingerprint_path(
-                                     intern_until(*line + 1, " ")));
+            digest_add(checksum, fingerprint_path(intern_until(*line + 1, " ")));
     }
     toolchain->identity = digest_finish(checksum);
     return true;

@@ -24,7 +24,8 @@ ExitCode forecast_levels(Settings settings, GError **error) {
                    "uncached", "building", "measuring", "about");
         printf("%-10s %9u %8u %8u %9u %10s %10s %10s\n", LEVEL_NAMES[settings.level],
                forecast.cases, forecast.skipped, forecast.builds, forecast.uncached_builds,
-               text_span(forecast.build_s), text_span(forecast.measure_s), text_span(forecast.total_s));
+               text_span(forecast.build_s), text_span(forecast.measure_s),
+               text_span(forecast.total_s));
     }
     if (scratch)
         path_remove(scratch);

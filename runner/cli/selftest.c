@@ -121,7 +121,7 @@ const Command SELFTEST_COMMAND = {
     "Measure this machine's false alarms, and the smallest slowdown that it catches.",
     "out device threshold budget cache trials jobs",
     "  perfsweep selftest\n"
-    "  perfsweep selftest --threshold 0.5 --trials 20\n",
+    "  perfsweep selftest --threshold 5 --trials 10\n",
     0,
     0,
     selftest,

@@ -72,7 +72,8 @@ static ExitCode sweep_on_slurm(const Options *options, const Settings *settings,
     if (!folder)
         return EXIT_BAD_INPUT;
     g_autoptr(GPtrArray) shards = slurm_run(
-        &(ArrayJob){folder->path, options->slurm, options->forwarded, options->sbatch, earlier}, error);
+        &(ArrayJob){folder->path, options->slurm, options->forwarded, options->sbatch, earlier},
+        error);
     g_autoptr(Run) merged = shards ? merge_runs(shards, error) : NULL;
     if (!merged)
         return EXIT_BAD_INPUT;

@@ -79,7 +79,8 @@ static Listing *listing_of(const char *path, const char *arch, bool *is_new) {
     path = intern(path);
     *is_new = !g_hash_table_contains(listings, path);
     if (*is_new)
-        g_hash_table_insert(listings, (char *)path, g_memdup2(&(Listing){path, arch}, sizeof(Listing)));
+        g_hash_table_insert(listings, (char *)path,
+                            g_memdup2(&(Listing){path, arch}, sizeof(Listing)));
     return g_hash_table_lookup(listings, path);
 }
 

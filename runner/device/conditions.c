@@ -59,8 +59,8 @@ static void *watch_nvidia(void *context) {
                          (void **)&reasons_of) ||
         !g_module_symbol(library, "nvmlDeviceGetComputeRunningProcesses_v3",
                          (void **)&processes_of) ||
-        !g_module_symbol(library, "nvmlDeviceGetMigMode", (void **)&mig_mode_of) ||
-        start() != 0 || find(conditions->device.pci_id, &device) != 0)
+        !g_module_symbol(library, "nvmlDeviceGetMigMode", (void **)&mig_mode_of) || start() != 0 ||
+        find(conditions->device.pci_id, &device) != 0)
         return NULL;
     // Under MIG the card's processes are those of all its slices.
     unsigned mig, pending;

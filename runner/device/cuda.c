@@ -19,9 +19,11 @@ static DeviceError count(int *devices) {
     TRY(cuDriverGetVersion(&version));
     // Code from a later major version does not load.
     if (version / 1000 < CUDA_VERSION / 1000) {
-        snprintf(too_old, sizeof too_old,
-                 "the driver runs CUDA %d and perfsweep was built with CUDA %d; upgrade the driver, "
-                 "or build with an older CUDA_PATH", version / 1000, CUDA_VERSION / 1000);
+        snprintf(
+            too_old, sizeof too_old,
+            "the driver runs CUDA %d and perfsweep was built with CUDA %d; upgrade the driver, "
+            "or build with an older CUDA_PATH",
+            version / 1000, CUDA_VERSION / 1000);
         return too_old;
     }
     TRY(cuDeviceGetCount(devices));

@@ -33,7 +33,8 @@ static DeviceError version(char *text, size_t size) {
     TRY(hiprtcDestroyProgram(&program));
     // hiprtcVersion says 9.0 in every release of ROCm. The library's file has the true number.
     Dl_info library;
-    char *path = dladdr((void *)COMPILER_SYMBOL, &library) ? realpath(library.dli_fname, NULL) : NULL;
+    char *path =
+        dladdr((void *)COMPILER_SYMBOL, &library) ? realpath(library.dli_fname, NULL) : NULL;
     snprintf(text, size, "hipRTC of %s", path ? strrchr(path, '/') + 1 : "an unknown library");
     free(path);
     return NULL;

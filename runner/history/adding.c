@@ -71,8 +71,8 @@ static const char *why_unfit(const Run *run) {
 bool history_add_path(History *history, const char *path, Additions *additions, GError **error) {
     if (is_foreign_file(path))
         return add_file(history, path, additions, error);
-    bool is_other_folder = g_file_test(path, G_FILE_TEST_IS_DIR) &&
-                           !path_exists(path_join(path, "manifest.json"));
+    bool is_other_folder =
+        g_file_test(path, G_FILE_TEST_IS_DIR) && !path_exists(path_join(path, "manifest.json"));
     g_autoptr(Run) run = is_other_folder ? NULL : run_load(path, error);
     if (*error)
         return false;

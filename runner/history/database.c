@@ -36,14 +36,15 @@ History *history_open(const char *path, bool for_adding, GError **error) {
         return NULL;
     g_autoptr(History) history = sql_open(path, for_adding);
     sql_execute(history, for_adding ? "BEGIN IMMEDIATE" : "BEGIN");
-    bool is_ours =
-        sql_first_integer(history, sql_query(history, "PRAGMA application_id", "")) == APPLICATION_ID;
+    bool is_ours = sql_first_integer(history, sql_query(history, "PRAGMA application_id", "")) ==
+                   APPLICATION_ID;
     bool is_empty =
         !sql_first_integer(history, sql_query(history, "SELECT count(*) FROM sqlite_master", ""));
     gint64 version = sql_first_integer(history, sql_query(history, "PRAGMA user_version", ""));
     if (is_empty && for_adding)
-        sql_execute(history, intern_printf("%s PRAGMA application_id = %d; PRAGMA user_version = %d",
-                                       SCHEMA, APPLICATION_ID, SCHEMA_VERSION));
+        sql_execute(history,
+                    intern_printf("%s PRAGMA application_id = %d; PRAGMA user_version = %d", SCHEMA,
+                                  APPLICATION_ID, SCHEMA_VERSION));
     if (sql_succeeded(history, error) && !is_ours && !(is_empty && for_adding))
         fail(error, "%s is not a history of perfsweep's; name another file with --db", path);
     else if (!*error && version > SCHEMA_VERSION)
@@ -65,20 +66,21 @@ static const char *device_of(const Run *run, const Result *result) {
 
 static gint64 find_case(History *history, const Run *run, const Result *result) {
     return sql_first_integer(
-        history, sql_query(history, "SELECT id FROM cases WHERE suite = ? AND device = ? AND name = ?",
-                       "ttt", result->key.suite, device_of(run, result), result->key.id));
+        history,
+        sql_query(history, "SELECT id FROM cases WHERE suite = ? AND device = ? AND name = ?",
+                  "ttt", result->key.suite, device_of(run, result), result->key.id));
 }
 
 static gint64 number_of_text(History *history, const char *text) {
     gint64 number =
-        text ? sql_first_integer(history,
-                             sql_query(history, "SELECT id FROM texts WHERE text = ?", "t", text))
+        text ? sql_first_integer(
+                   history, sql_query(history, "SELECT id FROM texts WHERE text = ?", "t", text))
              : 0;
     return number || !text
                ? number
                : sql_first_integer(
-                     history,
-                     sql_query(history, "INSERT INTO texts (text) VALUES (?) RETURNING id", "t", text));
+                     history, sql_query(history, "INSERT INTO texts (text) VALUES (?) RETURNING id",
+                                        "t", text));
 }
 
 static gint64 number_of_kernel(const char *id) {
@@ -93,21 +95,23 @@ static void add_point(History *history, gint64 run_number, const Run *run, const
     if (!number)
         number = sql_first_integer(
             history,
-            sql_query(history, "INSERT INTO cases (suite, device, name) VALUES (?, ?, ?) RETURNING id",
-                  "ttt", result->key.suite, device_of(run, result), result->key.id));
+            sql_query(history,
+                      "INSERT INTO cases (suite, device, name) VALUES (?, ?, ?) RETURNING id",
+                      "ttt", result->key.suite, device_of(run, result), result->key.id));
     const Comparison none = {0}, *with = comparison ? comparison : &none;
     // Under --across the other side is another case, and no baseline.
     bool is_paired = (with->method == METHOD_PAIRED || with->method == METHOD_IDENTICAL) &&
                      run->versus != VERSUS_AXIS;
     sql_step(history,
-         sql_query(history, "INSERT INTO points VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-               "iiidddiiiii", run_number, number, (gint64)result->status, result->time.ns,
-               is_paired ? 1 + with->change_pct / 100 : NAN, is_paired ? with->base.ns : NAN,
-               number_of_kernel(result->kernel), number_of_kernel(with->base_kernel),
-               number_of_text(history, run_suite(run, result->key.suite)->commit),
-               number_of_text(history, with->base_reason),
-               (gint64)(comparison && with->verdict == VERDICT_REGRESSED &&
-                        run->versus != VERSUS_AXIS)));
+             sql_query(history, "INSERT INTO points VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                       "iiidddiiiii", run_number, number, (gint64)result->status, result->time.ns,
+                       is_paired ? 1 + with->change_pct / 100 : NAN,
+                       is_paired ? with->base.ns : NAN, number_of_kernel(result->kernel),
+                       number_of_kernel(with->base_kernel),
+                       number_of_text(history, run_suite(run, result->key.suite)->commit),
+                       number_of_text(history, with->base_reason),
+                       (gint64)(comparison && with->verdict == VERDICT_REGRESSED &&
+                                run->versus != VERSUS_AXIS)));
 }
 
 bool history_add(History *history, const Run *run, const char *identity, bool *is_new,
@@ -115,7 +119,7 @@ bool history_add(History *history, const Run *run, const char *identity, bool *i
     gint64 number = sql_first_integer(
         history,
         sql_query(history, "INSERT OR IGNORE INTO runs (identity, date) VALUES (?, ?) RETURNING id",
-              "tt", identity, run->created));
+                  "tt", identity, run->created));
     g_autoptr(GHashTable) comparisons = rows_by_case(run->comparisons);
     *is_new = number != 0;
     FOR_EACH (Result, result, run->results)
@@ -158,7 +162,8 @@ GPtrArray *history_timelines(History *history, GError **error) {
     g_autoptr(GPtrArray) timelines = g_ptr_array_new_with_free_func(timeline_free);
     g_autoptr(GHashTable) cases = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) texts = g_hash_table_new(NULL, NULL);
-    for (sqlite3_stmt *row = sql_query(history, "SELECT id, text FROM texts", ""); sql_step(history, row);)
+    for (sqlite3_stmt *row = sql_query(history, "SELECT id, text FROM texts", "");
+         sql_step(history, row);)
         g_hash_table_insert(texts, key_at(row, 0), (char *)text_at(row, 1));
     for (sqlite3_stmt *row =
              sql_query(history, "SELECT id, suite, device, name FROM cases ORDER BY 2, 3, 4", "");
@@ -172,10 +177,11 @@ GPtrArray *history_timelines(History *history, GError **error) {
              sql_query(history, "SELECT id, date FROM runs ORDER BY date, identity", "");
          sql_step(history, run);) {
         const char *date = text_at(run, 1);
-        sqlite3_stmt *row = sql_query(history,
-                                  "SELECT \"case\", \"commit\", reason, time_ns, ratio, base_ns, "
-                                  "kernel, base_kernel, status FROM points WHERE run = ?",
-                                  "i", sqlite3_column_int64(run, 0));
+        sqlite3_stmt *row =
+            sql_query(history,
+                      "SELECT \"case\", \"commit\", reason, time_ns, ratio, base_ns, "
+                      "kernel, base_kernel, status FROM points WHERE run = ?",
+                      "i", sqlite3_column_int64(run, 0));
         while (sql_step(history, row)) {
             Timeline *timeline = g_hash_table_lookup(cases, key_at(row, 0));
             Point point = {date,
@@ -201,10 +207,11 @@ GHashTable *history_known_regressions(History *history, const Run *run, GError *
         const Result *result = g_hash_table_lookup(results, comparison);
         if (comparison->verdict != VERDICT_REGRESSED || !result)
             continue;
-        sqlite3_stmt *row = sql_query(history,
-                                  "SELECT date, regressed FROM runs CROSS JOIN points ON run = id "
-                                  "AND \"case\" = ? WHERE date < ? ORDER BY date DESC",
-                                  "it", find_case(history, run, result), run->created);
+        sqlite3_stmt *row =
+            sql_query(history,
+                      "SELECT date, regressed FROM runs CROSS JOIN points ON run = id "
+                      "AND \"case\" = ? WHERE date < ? ORDER BY date DESC",
+                      "it", find_case(history, run, result), run->created);
         while (sql_step(history, row) && sqlite3_column_int(row, 1))
             g_hash_table_insert(known, comparison, (char *)text_at(row, 0));
     }

@@ -34,7 +34,8 @@ static bool import_json(Import *import, const char *text, GError **error) {
     g_autofree char *plain = g_regex_replace_literal(odd, text, -1, 0, "NaN", 0, NULL);
     g_autoptr(json_object) root = plain ? json_parse(plain) : NULL;
     if (!root)
-        return fail(error, "%s is not valid JSON; it may be cut short, or be several outputs joined",
+        return fail(error,
+                    "%s is not valid JSON; it may be cut short, or be several outputs joined",
                     import->path);
     for (size_t i = 0; i < G_N_ELEMENTS(JSON_IMPORTERS) && !import->tool; i++) {
         if (!JSON_IMPORTERS[i](import, root, error)) {

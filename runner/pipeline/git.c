@@ -13,16 +13,28 @@ static const char *git_text(char *output) {
     return output ? intern_take(output) : NULL;
 }
 
-const char *git_describe(const char *path) {
+static const char *describe(const char *path, const char *pathspec) {
     const char *folder = g_file_test(path, G_FILE_TEST_IS_DIR) ? path : path_folder(path);
     const char *status = GIT(folder, NULL, "status", "--porcelain=v2", "--branch",
-                             "--no-ahead-behind", "--untracked-files=no", "--", ".");
+                             "--no-ahead-behind", "--untracked-files=no", "--", pathspec);
     static const char HEAD[] = "# branch.oid ";
     if (!status || !g_str_has_prefix(status, HEAD) || !g_ascii_isxdigit(status[strlen(HEAD)]))
         return NULL;
     const char *commit = status + strlen(HEAD);
     bool dirty = strrchr(status, '\n') && strrchr(status, '\n')[1] != '#';
     return intern_printf("%.*s%s", (int)strcspn(commit, "\n"), commit, dirty ? "-dirty" : "");
+}
+
+const char *git_describe_suite(const char *file) {
+    return describe(file, ".");
+}
+
+// A tool lies in a build folder, away from its sources, and is often reached by a link.
+const char *git_describe_tool(const char *path) {
+    char *target = realpath(path, NULL);
+    const char *commit = describe(target ? target : path, ":/");
+    free(target);
+    return commit;
 }
 
 const char *git_top(const char *file, GError **error) {
@@ -105,19 +117,21 @@ static bool borrow_repository(const char *top, const char *commit, const char *f
            GIT(top, error, "init", "--quiet", "--template=", "--object-format", format, folder) &&
            write_lines(folder, "objects/info/alternates", objects, error) &&
            write_lines(folder, "shallow", file_read_line(shallow), error) &&
-           write_lines(folder, "packed-refs",
-                       GIT(top, NULL, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"),
-                       error) &&
+           write_lines(
+               folder, "packed-refs",
+               GIT(top, NULL, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"),
+               error) &&
            write_lines(folder, "HEAD", commit, error);
 }
 
-// Through the user's repository, which alone can fetch what a partial clone or Git LFS has left out.
+// Through the user's repository, which alone can fetch what a partial clone or Git LFS has left
+// out.
 static bool check_out(const char *top, const char *commit, const char *folder, GError **error) {
-    const char *const *command =
-        COMMAND("env", intern_printf("GIT_INDEX_FILE=%s/.git/index", folder), "git", "-C", top,
-                "--work-tree", folder, "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false",
-                "-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "read-tree",
-                "--reset", "-u", "--no-recurse-submodules", commit);
+    const char *const *command = COMMAND(
+        "env", intern_printf("GIT_INDEX_FILE=%s/.git/index", folder), "git", "-C", top,
+        "--work-tree", folder, "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c",
+        "core.splitIndex=false", "-c", "core.sparseCheckout=false", "read-tree", "--reset", "-u",
+        "--no-recurse-submodules", commit);
     const char *lacking = git_text(process_output(NULL, command, error))
                               ? GIT(folder, error, "ls-files", "--deleted")
                               : NULL;

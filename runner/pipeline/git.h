@@ -3,10 +3,11 @@
 
 #include "base/base.h"
 
-// The commit of the checkout that holds `path`, with "-dirty" if tracked files below its folder
+// The commit of the checkout that holds the file, with "-dirty" if tracked files below its folder
 // differ. NULL outside a repository.
-const char *git_describe(const char *path);
-
+const char *git_describe_suite(const char *file);
+// The same, with "-dirty" for a change anywhere in the checkout.
+const char *git_describe_tool(const char *path);
 // The top of the checkout that holds the file.
 const char *git_top(const char *file, GError **error);
 const char *git_commit(const char *top, const char *revision, GError **error);

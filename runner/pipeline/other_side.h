@@ -1,4 +1,5 @@
-// What a sweep is compared with: its baseline, a revision of its suite, or another value of an axis.
+// What a sweep is compared with: its baseline, a revision of its suite, or another value of an
+// axis.
 #pragma once
 
 #include "pipeline/session.h"

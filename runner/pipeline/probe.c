@@ -98,7 +98,7 @@ static GPtrArray *probe_devices(const char *option, Child **worker, GError **err
 }
 
 static bool describe_absent_device(const char *option, const char *arch, DeviceFacts *device,
-                            GError **error) {
+                                   GError **error) {
     const DeviceKind *kind, *implied = DEVICE_KINDS;
     if (!parse_kind(option, &kind, error))
         return false;

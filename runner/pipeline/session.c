@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 #include "pipeline/git.h"
+#include "pipeline/other_side.h"
 #include "pipeline/probe.h"
 #include "pipeline/resume.h"
-#include "pipeline/other_side.h"
 #include "pipeline/shard.h"
 #include "pipeline/trees.h"
 #include "store/run_folder.h"
@@ -42,8 +42,8 @@ static Suite *open_new_side(Session *session, const char *file, GError **error) 
     }
     Suite *suite = open_suite(file, &session->device, settings, error);
     if (suite) {
-        suite->info.commit = git_describe(file);
-        suite->info.toolchain_commit = suite->tool ? git_describe(suite->tool) : NULL;
+        suite->info.commit = git_describe_suite(file);
+        suite->info.toolchain_commit = suite->tool ? git_describe_tool(suite->tool) : NULL;
     }
     return suite;
 }

@@ -8,7 +8,7 @@ typedef struct {
     int shard_count;
     const char *const *arguments;      // of each shard's command, from its name on
     const char *const *sbatch_options; // may be NULL
-    const char *earlier; // what slurm_job_in gave before the folder was opened
+    const char *earlier;               // what slurm_job_in gave before the folder was opened
 } ArrayJob;
 
 // The job that was last submitted for the run in the folder, or NULL.

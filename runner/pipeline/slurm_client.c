@@ -30,8 +30,10 @@ static const char *add_options(GStrvBuilder *command, const char *const *options
         if (!g_str_has_prefix(*options, "--array") && !g_str_has_prefix(*options, "-a")) {
             g_strv_builder_add(command, *options);
         } else if (!(limit = strchr(*options, '%'))) {
-            fail(error, "--sbatch %s: --slurm sets the array; to run only 4 shards at once, write "
-                        "--sbatch=--array=%%4", *options);
+            fail(error,
+                 "--sbatch %s: --slurm sets the array; to run only 4 shards at once, write "
+                 "--sbatch=--array=%%4",
+                 *options);
             return NULL;
         }
     }
@@ -80,8 +82,8 @@ const char *slurm_reason(const char *job, GError **error) {
     // The mark sets the tasks apart from the line that names their cluster.
     static const char MARK[] = "reason=";
     g_autoptr(GStrvBuilder) command = command_on_cluster("squeue", job);
-    g_strv_builder_add_many(command, "--noheader", "--format", intern_printf("%s%%r", MARK), "--jobs",
-                            number_of(job), NULL);
+    g_strv_builder_add_many(command, "--noheader", "--format", intern_printf("%s%%r", MARK),
+                            "--jobs", number_of(job), NULL);
     g_autoptr(GError) refusal = NULL;
     const char *tasks = output_of(command, &refusal), *first = tasks ? strstr(tasks, MARK) : NULL;
     // Slurm forgets a job some minutes after it ends, and then calls its id invalid.

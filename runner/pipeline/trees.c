@@ -71,9 +71,7 @@ static const char *path_within(const char *top, const char *file) {
 
 static double last_used_s(const char *home) {
     struct stat status;
-    return stat(home, &status) == 0
-               ? seconds_of(status.st_mtim)
-               : 0;
+    return stat(home, &status) == 0 ? seconds_of(status.st_mtim) : 0;
 }
 
 // A tree with a built toolchain can be tens of gigabytes. One that a run holds is never removed.

@@ -85,7 +85,8 @@ void details_look_ahead(const Run *run) {
     FOR_EACH (Comparison, each, summary->regressions) {
         const Result *result = g_hash_table_lookup(summary->results, each);
         Kernel old, new;
-        if (each_index < MOST_REGRESSIONS && result && kernels_get(run->folder, each->base_kernel, &old, NULL) &&
+        if (each_index < MOST_REGRESSIONS && result &&
+            kernels_get(run->folder, each->base_kernel, &old, NULL) &&
             kernels_get(run->folder, result->kernel, &new, NULL)) {
             const char *arch = run_environment(run, result->environment)->arch;
             disassemble_ahead(old.path, arch);

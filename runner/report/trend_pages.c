@@ -34,7 +34,8 @@ static void add_plot(Gnuplot *gnuplot, const Trend *trend, GHashTable *dates) {
         char line[96];
         g_string_append_len(script, line,
                             g_snprintf(line, sizeof line, "%" G_GINT64_FORMAT " %.5g %.5g\n",
-                                       unix_time_of(dates, trend->points[i]->date), measured, level));
+                                       unix_time_of(dates, trend->points[i]->date), measured,
+                                       level));
         least = fmin(least, fmin(measured, level));
         most = fmax(most, fmax(measured, level));
     }

@@ -127,7 +127,8 @@ static void parse(struct csv_parser *parser, const char *text, const char *end, 
     }
     set_strictness(parser, true);
     if (!reader->error && csv_fini(parser, on_cell, on_row, reader) != 0)
-        fail(&reader->error, "%u: the file ends inside a quoted cell, so it is cut short or a quote is not closed",
+        fail(&reader->error,
+             "%u: the file ends inside a quoted cell, so it is cut short or a quote is not closed",
              reader->line - 1);
 }
 
@@ -138,7 +139,9 @@ static bool read_rows(const char *path, const char *text, bool is_strict, CsvVis
         return fail(error, "libcsv did not start");
     g_autoptr(GPtrArray) cells = g_ptr_array_new();
     g_autoptr(GStringChunk) texts = g_string_chunk_new(4096);
-    Reader reader = {visit, context, .cells = cells, .texts = texts, .blank = true, .is_strict = is_strict, .line = 1, .row_line = 1, .delimiter = find_delimiter(text)};
+    Reader reader = {visit,          context,       .cells = cells,
+                     .texts = texts, .blank = true, .is_strict = is_strict,
+                     .line = 1,      .row_line = 1, .delimiter = find_delimiter(text)};
     // One number that can only be read as a decimal settles it for the file.
     reader.points_may_group =
         reader.delimiter == ';' &&

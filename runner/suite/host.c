@@ -85,6 +85,11 @@ static int native_value_text(lua_State *lua) {
     return 1;
 }
 
+static int native_note_progress(lua_State *lua G_GNUC_UNUSED) {
+    limits_note_progress();
+    return 0;
+}
+
 static int native_resolve(lua_State *lua) {
     const char *path = intern_take(
         g_canonicalize_filename(luaL_checkstring(lua, 1), lua_tostring(lua, lua_upvalueindex(1))));
@@ -134,6 +139,7 @@ static void push_native(lua_State *lua, const Setting *setting) {
     static const luaL_Reg functions[] = {{"suggest", native_suggest},
                                          {"value_text", native_value_text},
                                          {"resolve", native_resolve},
+                                         {"note_progress", native_note_progress},
                                          {0}};
     const char *folder = path_absolute(path_folder(setting->file));
     lua_newtable(lua);
@@ -143,6 +149,7 @@ static void push_native(lua_State *lua, const Setting *setting) {
     set_text(lua, "shapes_file", setting->inputs.shapes);
     set_text(lua, "file", setting->file);
     set_text(lua, "folder", folder);
+    set_text(lua, "working_folder", path_absolute("."));
     set_text(lua, "fixed_columns", fixed_column_names());
     push_device(lua, setting->device);
     lua_setfield(lua, -2, "device");

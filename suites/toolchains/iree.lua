@@ -49,7 +49,7 @@ end
 return ps.suite({
   name = "iree",
   op = ps.op.gemm,
-  backend = ps.backend.iree({ path = ps.param("path", ""), lowering = lowering }),
+  backend = ps.backend.iree({ path = ps.path_param("path"), lowering = lowering }),
   shapes = { device.gpu and { m = 2048, n = 2048, k = 1024 } or { m = 256, n = 256, k = 256 } },
   axes = {
     dtype = device.gpu and "f16" or "f32",

@@ -3,7 +3,7 @@
 local ps = require("perfsweep")
 
 local op = ps.param("op", "gemm")
-local rocmlir = ps.backend.rocmlir({ path = ps.param("path", "") })
+local rocmlir = ps.backend.rocmlir({ path = ps.path_param("path") })
 local shapes = {
   gemm = { { m = 2048, n = 2048, k = 8192 }, { m = 2048, n = 2048, k = 4096 } },
   conv = { { n = 2, c = 320, h = 64, w = 64, k = 640, y = 3, x = 3, pad = 1 } },

@@ -4,7 +4,10 @@ local ps = require("perfsweep")
 return ps.suite({
   name = "tensilelite",
   op = ps.op.gemm,
-  backend = ps.backend.tensilelite({ path = ps.param("path", ""), client = ps.param("client", "") }),
+  backend = ps.backend.tensilelite({
+    path = ps.path_param("path"),
+    client = ps.path_param("client"),
+  }),
   shapes = { { m = 2048, n = 2048, k = 8192 } },
   axes = { dtype = "bf16", layout = "NT" },
   configs = {

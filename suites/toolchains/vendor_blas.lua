@@ -6,7 +6,7 @@ local gpu = ps.device.gpu
 return ps.suite({
   name = "vendor-blas",
   op = ps.op.gemm,
-  backend = ps.backend.vendor_blas({ path = ps.param("path", "") }),
+  backend = ps.backend.vendor_blas({ path = ps.path_param("path") }),
   shapes = gpu and {
     { m = 2048, n = 2048, k = 8192 },
     { m = 1008, n = 704, k = 336 },

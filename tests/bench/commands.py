@@ -116,7 +116,16 @@ def time_other_sizes(job, times):
         job.write(padding=0, room=20_000, extra=10_000 if commit < 11 * times else 20_000)
         job.commit()
     good = f"HEAD~{16 * times - 1}"
-    job.sweep("bisect, 16 commits", "bisect", "--good", good, "--filter", "n=200 tile=1 stages=1", "--threshold", 20)
+    job.sweep(
+        "bisect, 16 commits",
+        "bisect",
+        "--good",
+        good,
+        "--filter",
+        "n=200 tile=1 stages=1",
+        "--threshold",
+        20,
+    )
     for number in range(20_000 * times):
         shelf = job.folder / f"cache/perfsweep/builds/{number % 256:02x}"
         shelf.mkdir(exist_ok=True)

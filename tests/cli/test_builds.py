@@ -159,7 +159,9 @@ def test_bundled_kernels_compile_for_a_gpu_that_is_not_here(ps, devices, tmp_pat
     )
 
 
-@pytest.mark.parametrize(("kind", "arch"), [("hip", "gfx90a"), ("cuda", "sm_80"), ("cuda", "sm_90")])
+@pytest.mark.parametrize(
+    ("kind", "arch"), [("hip", "gfx90a"), ("cuda", "sm_80"), ("cuda", "sm_90")]
+)
 def test_build_records_scratch_and_shared_memory(ps, devices, kind, arch):
     if "built without" in devices[kind]:
         pytest.skip(f"built without {kind}")

@@ -150,7 +150,12 @@ def test_paired_nights_lose_their_drift_and_show_what_was_accepted(ps):
 
 def test_only_finished_timed_runs_count(ps):
     run = ps.run("--accept")
-    others = [ps("build", "suite.lua"), ps("tune", "suite.lua"), ps("compare", run, run), ps.write("bisected/x", "").parent]
+    others = [
+        ps("build", "suite.lua"),
+        ps("tune", "suite.lua"),
+        ps("compare", run, run),
+        ps.write("bisected/x", "").parent,
+    ]
     assert "nothing to add" in ps("history", "add", *others, code=2).err
     done = ps("history", "add", *others, run)
     assert done.err.count("Left out") == 4

@@ -144,9 +144,9 @@ def test_the_cache_keeps_to_its_limit(ps, tmp_path):
         <= 100 * 1024
     )
     # Additions that are each too small to trim for add up.
-    old, kept = ps.write(tmp_path / "cache/perfsweep/builds/00/old", bytes(2 << 20)), []
-    for salt in range(100, 105):
-        ps.run("--check-only", env={**env, "PERFSWEEP_CACHE_SIZE": "1M"}, salt=salt)
+    old, kept = ps.write(tmp_path / "cache/perfsweep/builds/00/old", bytes(4 << 20)), []
+    for salt in range(100, 110):
+        ps.run("--check-only", env={**env, "PERFSWEEP_CACHE_SIZE": "2M"}, salt=salt)
         kept.append(old.exists())
     assert kept[0] and not kept[-1]
     assert "such as 500M" in ps.run(code=2, env={"PERFSWEEP_CACHE_SIZE": "lots"}).err

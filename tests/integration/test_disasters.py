@@ -60,7 +60,11 @@ def test_a_full_disk_leaves_the_baseline_whole(ps, disk):
 
 
 def test_a_gpu_that_does_not_work_is_not_replaced_by_the_cpu(ps, devices):
-    if os.geteuid() != 0 or "hipGetDeviceCount" not in devices["hip"] or "(auto)" not in devices["cpu"]:
+    if (
+        os.geteuid() != 0
+        or "hipGetDeviceCount" not in devices["hip"]
+        or "(auto)" not in devices["cpu"]
+    ):
         pytest.skip("this needs root, the HIP binding and no GPU")
     ps.suite()
     ps.write("bus/0000:03:00.0/vendor", "0x1002\n")

@@ -1,21 +1,9 @@
 """The real iree-compile and iree-benchmark-module."""
 
-import subprocess
-
 import pytest
 from project import ROOT
 
 SUITE = ROOT / "suites/toolchains/iree.lua"
-
-
-@pytest.fixture(scope="module")
-def iree():
-    folder = ROOT / "build/iree"
-    if not (folder / "bin/iree-benchmark-module").exists():
-        subprocess.run(["/usr/bin/python3", "-m", "venv", folder], check=True)
-        packages = ["iree-base-compiler==3.14.*", "iree-base-runtime==3.14.*"]
-        subprocess.run([folder / "bin/pip", "install", "-q", *packages], check=True)
-    return ["--set", f"path={folder}"]
 
 
 def test_it_runs_on_the_cpu(ps, iree):

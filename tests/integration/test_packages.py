@@ -1,20 +1,16 @@
 """Installed from each kind of package, it does its job outside the checkout."""
 
-import os
 import subprocess
 
 import pytest
-from project import ROOT
-
-# An outer make's variables would send this one to another build folder.
-ENV = {name: value for name, value in os.environ.items() if not name.startswith(("MAKE", "MFLAGS"))}
+from project import PLAIN_ENV, ROOT
 
 
 def shell(script, folder):
     done = subprocess.run(
         ["bash", "-ec", script],
         cwd=folder,
-        env={**ENV, "ROOT": str(ROOT)},
+        env={**PLAIN_ENV, "ROOT": str(ROOT)},
         capture_output=True,
         text=True,
     )

@@ -15,5 +15,9 @@ def test_a_folder_includes_only_those_before_it():
 
 
 def test_only_the_suite_folder_knows_lua():
-    users = {file.parent.name for file in ROOT.glob("runner/*/*.[ch]") if re.search(r"<l(ua|auxlib)", file.read_text())}
+    users = {
+        file.parent.name
+        for file in ROOT.glob("runner/*/*.[ch]")
+        if re.search(r"<l(ua|auxlib)", file.read_text())
+    }
     assert users == {"suite"}
