@@ -14,6 +14,8 @@ TOOLS = ROOT / "tests/stand_ins"
 PAGES = [ROOT / "README.md", *sorted(set((ROOT / "docs").rglob("*.md")) - {ROOT / "docs/ci.md"})]
 # Their verdicts depend on the machine.
 MAY_FAIL_THE_GATE = ("--across", "selftest")
+# The stand-in for rocMLIR builds only f32 GEMMs.
+STAND_INS = {"path=/opt/rocm": "path=BUILD", "op=conv": "op=gemm"}
 SBATCH = """for script; do case $script in --array=*) tasks=${script#*=} ;; esac; done
 for task in $(echo "$tasks" | tr , ' '); do SLURM_ARRAY_TASK_ID=$task sh "$script" >&2; done
 echo 1"""
@@ -25,7 +27,7 @@ def commands_in(text, program):
     lines = [line for line in blocks.splitlines() if line.startswith(f"{program} ")]
     lines += re.findall(f"`({program} [^`]+)`", text)
     whole = [shlex.split(line, comments=True)[1:] for line in lines]
-    names = [["run"], ["tune"], ["history", "add"]]
+    names = [["run"], ["tune"], ["list"], ["history", "add"]]
     return [words for words in whole if words not in names]
 
 
@@ -50,6 +52,7 @@ def manual(ps):
     shutil.copytree(ROOT / "suites", ps.folder / "suites")
     for suite in (ps.folder / "suites/toolchains").glob("*.lua"):
         edit(suite, r"\b([mnkc]) = \d{3,}", r"\1 = 64")
+    edit(ps.folder / "suites/toolchains/rocmlir.lua", '"f16", ', "")
     shutil.copy(ps.folder / "suites/stream.lua", ps.folder / "SUITE")
     (ps.folder / "kernels").symlink_to("suites/kernels")
     for name in "BUILD", "tensilelite/Tensile/bin":
@@ -93,7 +96,7 @@ def run_all(ps, commands):
             found
             for word in command
             for found in sorted(glob.glob(word, root_dir=ps.folder))
-            or [word.replace("/opt/rocm", "BUILD")]
+            or [STAND_INS.get(word, word)]
         ]
         if words[0] in TAKES_DEVICE and not {"--device", "--arch"} & set(words):
             words += ["--device", "cpu"]
