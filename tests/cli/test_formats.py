@@ -1,5 +1,6 @@
 """Files of each released format, which every later version must open. Never change them."""
 
+import platform
 import shutil
 
 import pytest
@@ -18,6 +19,20 @@ def test_a_run_and_a_baseline_of_format_1(stored):
         "n=64": "regressed",
         "n=128": "regressed",
     }
+
+
+def test_a_kernel_of_format_1_is_replayed(stored):
+    if platform.machine() != "x86_64":
+        pytest.skip("the stored kernel is for x86-64")
+    # The baseline moves to this processor's folder, under its name.
+    model = stored("run", "replay/suite.lua", "--accept").manifest["environments"][0]["model"]
+    (old,) = (stored.folder / "replay/baselines/twice").iterdir()
+    here = stored.baseline("twice")
+    shutil.rmtree(here)
+    manifest = shutil.move(old, here) / "manifest.json"
+    manifest.write_text(manifest.read_text().replace("AMD EPYC (model 26/2)", model))
+    (row,) = stored("run", "replay/suite.lua", "--set", "level=-O0", code=1).comparison.values()
+    assert (row["method"], row["verdict"]) == ("paired", "regressed")
 
 
 def test_a_history_of_format_1(stored):
