@@ -17,8 +17,7 @@ LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lcsv -lm
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wno-missing-field-initializers $(WERROR)
 BASE_FLAGS := -std=c11 -D_GNU_SOURCE -Irunner -Iinclude $(WARNINGS)
 
-GPU_SOURCES := $(addprefix runner/device/,hip.c hiprtc.c cuda.c nvrtc.c)
-SOURCES := $(filter-out $(GPU_SOURCES),$(wildcard runner/*.c runner/*/*.c))
+SOURCES := $(wildcard runner/*.c runner/*/*.c)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/resources.o
 RESOURCES := $(sort $(wildcard lua/perfsweep/*.lua lua/perfsweep/*/*.lua include/perfsweep/* kernels/* reports/* suites/starter/* suites/selftest/*))
 

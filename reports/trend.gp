@@ -2,9 +2,11 @@
 # Also set: unit, corrected, first, last, least, most.
 set xdata time
 set timefmt '%s'
-set format x '%Y-%m-%d'
-set xrange [first - (last - first) / 50 - 3600 : last + (last - first) / 50 + 3600]
-spacing = 86400 * (1 + floor((last - first) / 6 / 86400))
+span = last - first
+set format x (span < 600 ? '%H:%M:%S' : span < 3 * 86400 ? '%m-%d %H:%M' : '%Y-%m-%d')
+set xrange [first - span / 50 - 1 : last + span / 50 + 1]
+grain = span < 600 ? 1 : span < 3 * 86400 ? 60 : 86400
+spacing = grain * (1 + floor(span / 6 / grain))
 set xtics spacing
 unset mxtics
 set yrange [least : most]

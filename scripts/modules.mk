@@ -13,10 +13,10 @@ HIP_FLAGS := -D__HIP_PLATFORM_AMD__ $(call sdk_headers,$(ROCM_PATH)/include) $(c
 # Before HIP 6, hipRTC is part of the runtime's library.
 HIPRTC_LIBRARY := $(if $(wildcard $(ROCM_PATH)/lib/libhiprtc.so $(ROCM_PATH)/lib/*-linux-gnu/libhiprtc.so),hiprtc,amdhip64)
 
-$(BUILD)/modules/hip.so: runner/device/hip.c $(BINDING_HEADERS)
+$(BUILD)/modules/hip.so: runner/device/modules/hip.c $(BINDING_HEADERS)
 	$(MODULE) $(HIP_FLAGS) -lamdhip64
 
-$(BUILD)/modules/hiprtc.so: runner/device/hiprtc.c $(BINDING_HEADERS)
+$(BUILD)/modules/hiprtc.so: runner/device/modules/hiprtc.c $(BINDING_HEADERS)
 	$(MODULE) $(HIP_FLAGS) -l$(HIPRTC_LIBRARY)
 
 ifneq ($(wildcard $(CUDA_PATH)/include/nvrtc.h),)
@@ -24,10 +24,10 @@ MODULES += $(BUILD)/modules/cuda.so $(BUILD)/modules/nvrtc.so
 endif
 CUDA_FLAGS := $(call sdk_headers,$(CUDA_PATH)/include) $(call sdk_libraries,$(CUDA_PATH)/lib64)
 
-$(BUILD)/modules/cuda.so: runner/device/cuda.c $(BINDING_HEADERS)
+$(BUILD)/modules/cuda.so: runner/device/modules/cuda.c $(BINDING_HEADERS)
 	$(MODULE) $(CUDA_FLAGS) -L$(CUDA_PATH)/lib64/stubs -lcuda
 
-$(BUILD)/modules/nvrtc.so: runner/device/nvrtc.c $(BINDING_HEADERS)
+$(BUILD)/modules/nvrtc.so: runner/device/modules/nvrtc.c $(BINDING_HEADERS)
 	$(MODULE) $(CUDA_FLAGS) -lnvrtc
 
 all: $(MODULES)
@@ -41,9 +41,9 @@ HIP_NVIDIA_FLAGS := -D__HIP_PLATFORM_NVIDIA__ $(call sdk_headers,$(HIP_NVIDIA_CU
 hip-nvidia: $(BUILD)/perfsweep $(BUILD)/hip-nvidia/hip.so $(BUILD)/hip-nvidia/hiprtc.so
 	@echo "Use it with: PERFSWEEP_MODULES=$(BUILD)/hip-nvidia $(BUILD)/perfsweep run SUITE --device hip"
 
-$(BUILD)/hip-nvidia/hip.so: runner/device/hip.c $(BINDING_HEADERS)
+$(BUILD)/hip-nvidia/hip.so: runner/device/modules/hip.c $(BINDING_HEADERS)
 	$(MODULE) $(HIP_NVIDIA_FLAGS) -L$(HIP_NVIDIA_CUDA)/lib -L$(HIP_NVIDIA_CUDA)/lib64 -L$(CUDA_PATH)/lib64/stubs \
 		-lcudart_static -lcuda -ldl -lrt -lpthread
 
-$(BUILD)/hip-nvidia/hiprtc.so: runner/device/hiprtc.c $(BINDING_HEADERS)
+$(BUILD)/hip-nvidia/hiprtc.so: runner/device/modules/hiprtc.c $(BINDING_HEADERS)
 	$(MODULE) $(HIP_NVIDIA_FLAGS) $(call sdk_libraries,$(CUDA_PATH)/lib64) -lnvrtc

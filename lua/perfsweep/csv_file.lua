@@ -9,7 +9,20 @@ local csv_file = {}
 
 local MOST_TITLE_ROWS = 50
 
----The header is the first row with the most cells that are names. Rows above it are a title.
+---@param row perfsweep.Row?
+---@param width integer
+---@return boolean
+local function is_data(row, width)
+  local filled, has_number = 0, false
+  for _, cell in ipairs(row or {}) do
+    filled = filled + (cell and cell ~= "" and 1 or 0)
+    has_number = has_number or tonumber(cell or "") ~= nil
+  end
+  return has_number and filled >= width
+end
+
+---The header is the first row with the most cells that are names. Rows above it are a title, unless
+---they are a table themselves.
 ---@param rows perfsweep.Row[]
 ---@return integer?
 local function header_index(rows)
@@ -21,6 +34,9 @@ local function header_index(rows)
     end
     if names > most then
       best, most = index, names
+      if names > 1 and is_data(rows[index + 1], names) then
+        break
+      end
     end
   end
   return best

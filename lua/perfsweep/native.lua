@@ -21,6 +21,8 @@
 ---@field shapes_file? string From --shapes.
 ---@field folder string Its folder, as an absolute path.
 ---@field working_folder string Where perfsweep was started.
+---@field checkout? string For a suite from a git revision: the top of the user's checkout,
+---@field tree? string and the top of the revision's.
 local native = {}
 
 ---@param word string

@@ -34,14 +34,7 @@ function tuned.new(file, options)
     options or {},
     { default = "string|number|boolean|table" }
   )
-  local path, exists = native.resolve(tostring(file))
-  if not exists then
-    mistake.raise(
-      place,
-      "there is no file %s; paths start at the suite's folder, and perfsweep tune writes such tables",
-      path
-    )
-  end
+  local path = native.resolve(tostring(file))
   -- A function, so that it can stand wherever values that depend on the problem can.
   local function marker()
     mistake.raise(place, "ps.tuned is not to be called; write configs = { NAME = ps.tuned(FILE) }")
@@ -75,6 +68,12 @@ local function table_of(source, suite, name)
   local key = name .. " " .. source.path
   if suite.tuning_tables[key] then
     return suite.tuning_tables[key]
+  elseif not select(2, native.resolve(source.path)) then
+    mistake.raise(
+      source.place,
+      "there is no file %s; paths start at the suite's folder, and perfsweep tune writes such tables",
+      source.path
+    )
   elseif not source.path:lower():find("%.tsv$") then
     suite.tuning_tables[key] = tuning_csv.read(source.path, suite)
   elseif suite.op then
@@ -128,7 +127,7 @@ local function with_default(source, tuning, lone)
     if not found and not default then
       mistake.raise(
         source.place,
-        '%s has no row for the problem %s on %s; tune it, or write ps.tuned(FILE, { default = "" })',
+        "%s has no row for the problem %s on %s; tune it at a level that lists its configs, or write ps.tuned(FILE, { default = VALUE })",
         source.path,
         show_problem(problem),
         native.device.chip
@@ -150,8 +149,8 @@ end
 ---@param source perfsweep.TuningSource
 ---@param name string
 ---@param suite perfsweep.Suite
----@return fun(problem: perfsweep.Case): perfsweep.Value[]
-function tuned.values_of(source, name, suite)
+---@return fun(problem: perfsweep.Case): perfsweep.Case[]
+local function column_of(source, name, suite)
   local tuning = table_of(source, suite, name)
   if not tables.set_of(table.concat(tuning.names, " "))[name] then
     mistake.raise(
@@ -162,8 +161,18 @@ function tuned.values_of(source, name, suite)
       native.suggest(name, tuning.names)
     )
   end
-  local configs = with_default(source, tuning, name)
+  return with_default(source, tuning, name)
+end
+
+---The table is read at the first problem, so that another level can be tuned before there is one.
+---@param source perfsweep.TuningSource
+---@param name string
+---@param suite perfsweep.Suite
+---@return fun(problem: perfsweep.Case): perfsweep.Value[]
+function tuned.values_of(source, name, suite)
+  local configs
   return function(problem)
+    configs = configs or column_of(source, name, suite)
     local values = {}
     for index, config in ipairs(configs(problem)) do
       -- A spreadsheet saves "" as an empty cell.

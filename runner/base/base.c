@@ -3,8 +3,6 @@
 #include <gio/gio.h>
 #include <stdio.h>
 
-enum { DIGEST_DIGITS = 32 };
-
 void set_error(GError **error, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

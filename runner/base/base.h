@@ -39,6 +39,7 @@ const char *intern_until(const char *text, const char *stops);
 const char *intern_printf(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 // The first 128 bits of the SHA-256, in hex.
+enum { DIGEST_DIGITS = 32 };
 const char *digest_text(const char *text);
 const char *digest_finish(GChecksum *checksum);
 // Adds one part of a compound key, so that ("ab", "c") and ("a", "bc") differ.

@@ -5,6 +5,7 @@
 #include <ftw.h>
 #include <gio/gio.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,6 +15,11 @@ const char *path_folder(const char *path) {
 
 const char *path_absolute(const char *path) {
     return intern_take(g_canonicalize_filename(path, NULL));
+}
+
+const char *path_real(const char *path) {
+    char resolved[PATH_MAX];
+    return realpath(path, resolved) ? intern(resolved) : path_absolute(path);
 }
 
 bool path_exists(const char *path) {

@@ -7,6 +7,8 @@
 
 const char *path_folder(const char *path);
 const char *path_absolute(const char *path);
+// With its links resolved, if it exists.
+const char *path_real(const char *path);
 bool path_exists(const char *path);
 
 // A place under $XDG_CACHE_HOME/perfsweep.

@@ -32,8 +32,10 @@ static bool report(const char *db, const char *out, GError **error) {
             g_ptr_array_add(trends, trend_new(timeline));
     int changes = write_site(trends, out, error);
     if (changes >= 0)
-        printf("%s in %s.\nSite: %s\n", text_count(changes, "change"),
-               text_count(trends->len, "case"), path_join(out, "index.html"));
+        printf("%s in %s.%s\nSite: %s\n", text_count(changes, "change"),
+               text_count(trends->len, "case"),
+               changes ? "" : " A change shows once there are six runs, and three have it.",
+               path_join(out, "index.html"));
     return changes >= 0;
 }
 

@@ -15,7 +15,8 @@ typedef struct {
 #define OWN(member) offsetof(Options, member)
 
 static const Option OPTIONS[] = {
-    {"out", TEXT, SETTING(out), "DIR", "Where to write (default: a new folder under perf-runs/)"},
+    {"out", TEXT, SETTING(out), "DIR",
+     "Where to write (default: a new folder under perf-runs/, or perf-history/ for the site)"},
     {"baselines", TEXT, SETTING(baselines), "DIR", "Where baselines live (default: baselines)"},
     {"device", TEXT, SETTING(device), "DEVICE",
      "auto, cpu, hip[:N,...] or cuda[:N,...] (default: auto)"},
@@ -49,11 +50,14 @@ static const Option OPTIONS[] = {
      "Pass an option to sbatch, as in --sbatch=--gpus=1; may be repeated"},
     {"share", AMOUNT, SETTING(share_pct), "PERCENT",
      "The share of its best speed that the quick list keeps for each problem (default: 93)"},
-    {"reason", TEXT, OWN(reason), "TEXT", "Why; needed to accept a regression"},
+    {"reason", TEXT, OWN(reason), "TEXT",
+     "Why the baseline changes. A regression is stored only by accept, with a reason"},
     {"prune", FLAG, OWN(prune), NULL, "Drop the rows that the suite no longer declares"},
     {"environment", FLAG, OWN(environment), NULL, "Renew the stored times and keep the kernels"},
     {"skipped", FLAG, OWN(skipped), NULL, "List the skipped cases, with their reasons"},
-    {"db", TEXT, OWN(db), "FILE", "The history; a page then says which regressions are new"},
+    {"db", TEXT, OWN(db), "FILE",
+     "The history (history's default: perf-history.db); a run's page then says which regressions "
+     "are new"},
     {"split", FLAG, OWN(split), NULL,
      "Put the page's styles, script and plots in files, for Jenkins"},
     {"good", TEXT, OWN(good), "REV", "A revision in which the case was fast"},
@@ -179,7 +183,6 @@ static void explain_unknown(const Command *command, char **argv, const char *con
 bool options_parse(const Command *command, char **argv, Options *options, GError **error) {
     *options = (Options){.settings = {
                              .command = command_as_typed(argv),
-                             .baselines = "baselines",
                              .level = LEVEL_FULL,
                              .threshold_pct = NAN,
                              .budget_s = NAN,

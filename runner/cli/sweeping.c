@@ -89,6 +89,8 @@ static bool check_combination(const Options *options, GError **error) {
     if (options->settings.shard && (options->slurm || options->accept))
         return fail(error, "--shard is one part of a run, so it goes with neither --slurm nor "
                            "--accept; accept with: perfsweep merge --accept");
+    if (options->reason && !options->accept)
+        return fail(error, "--reason is stored with a baseline, and needs --accept");
     return options->slurm || !options->sbatch ||
            fail(error, "--sbatch passes options to Slurm, and needs --slurm N");
 }

@@ -6,13 +6,13 @@
 
 typedef struct {
     const char *name;
-    const char *compiler_module; // NULL where the C compiler builds the kernels
+    const char *compiler_module; // NULL only for the cpu, which is built in
     const char *arch_prefix;
     const char *pci_vendor;
     const char *sdk; // what must be installed for `make` to build its modules
 } DeviceKind;
 
-// In the order that `auto` tries them. Ends with a zeroed entry.
+// In the order that `auto` tries them, with the cpu last. Ends with a zeroed entry.
 extern const DeviceKind DEVICE_KINDS[];
 
 const DeviceKind *device_kind_named(const char *name);

@@ -173,8 +173,7 @@ GPtrArray *history_timelines(History *history, GError **error) {
         g_ptr_array_add(timelines, g_memdup2(&timeline, sizeof timeline));
         g_hash_table_insert(cases, key_at(row, 0), timelines->pdata[timelines->len - 1]);
     }
-    for (sqlite3_stmt *run =
-             sql_query(history, "SELECT id, date FROM runs ORDER BY date, identity", "");
+    for (sqlite3_stmt *run = sql_query(history, "SELECT id, date FROM runs ORDER BY date, id", "");
          sql_step(history, run);) {
         const char *date = text_at(run, 1);
         sqlite3_stmt *row =
@@ -210,7 +209,7 @@ GHashTable *history_known_regressions(History *history, const Run *run, GError *
         sqlite3_stmt *row =
             sql_query(history,
                       "SELECT date, regressed FROM runs CROSS JOIN points ON run = id "
-                      "AND \"case\" = ? WHERE date < ? ORDER BY date DESC",
+                      "AND \"case\" = ? WHERE date < ? ORDER BY date DESC, id DESC",
                       "it", find_case(history, run, result), run->created);
         while (sql_step(history, row) && sqlite3_column_int(row, 1))
             g_hash_table_insert(known, comparison, (char *)text_at(row, 0));

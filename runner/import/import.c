@@ -32,6 +32,10 @@ static bool import_json(Import *import, const char *text, GError **error) {
     // json-c reads NaN, but not the spellings of C's printf.
     g_autoptr(GRegex) odd = g_regex_new("(?<=\":)\\s*-?(nan|NaN|inf)(?=\\s*[,}])", 0, 0, NULL);
     g_autofree char *plain = g_regex_replace_literal(odd, text, -1, 0, "NaN", 0, NULL);
+    // A program may print more after its results, but a second object would be results too.
+    char *end = plain ? strrchr(plain, '}') : NULL;
+    if (end && !strchr(end, '{'))
+        end[1] = '\0';
     g_autoptr(json_object) root = plain ? json_parse(plain) : NULL;
     if (!root)
         return fail(error,

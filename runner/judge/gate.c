@@ -25,6 +25,27 @@ static guint count_of(const Gate *gate, Verdict verdict) {
     return gate->cases[verdict] + gate->problems[verdict];
 }
 
+// Cases that all got new names are removed and added, and a loss would pass among other suites.
+static const char *find_renamed_suite(const Run *run) {
+    enum { LOST = 1, GAINED = 2, COMPARED = 4 };
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    GPtrArray *lists[] = {run->comparisons, run->problems};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        FOR_EACH (Comparison, each, lists[i]) {
+            guint marks = GPOINTER_TO_UINT(g_hash_table_lookup(seen, each->key.suite));
+            marks |= each->method != METHOD_NONE        ? COMPARED
+                     : each->verdict == VERDICT_REMOVED ? LOST
+                     : each->verdict == VERDICT_ADDED   ? GAINED
+                                                        : 0;
+            g_hash_table_insert(seen, (char *)each->key.suite, GUINT_TO_POINTER(marks));
+        }
+    }
+    FOR_EACH (SuiteInfo, suite, run->suites)
+        if (GPOINTER_TO_UINT(g_hash_table_lookup(seen, suite->name)) == (LOST | GAINED))
+            return suite->name;
+    return NULL;
+}
+
 Gate gate_of(const Run *run) {
     Gate gate = {0};
     count_results(run, &gate);
@@ -46,7 +67,10 @@ Gate gate_of(const Run *run) {
     // What depends on the whole run is for `merge` to judge.
     if (run->shard)
         gate.nothing_done = gate.too_many_inconclusive = false;
-    bool lost_coverage = gate.failed || count_of(&gate, VERDICT_BROKEN) ||
+    else if (count_of(&gate, VERDICT_REMOVED))
+        gate.renamed_suite = find_renamed_suite(run);
+
+    bool lost_coverage = gate.failed || gate.renamed_suite || count_of(&gate, VERDICT_BROKEN) ||
                          count_of(&gate, VERDICT_MISSING) || count_of(&gate, VERDICT_INCOMPARABLE);
     if (count_of(&gate, VERDICT_REGRESSED))
         gate.exit_code = EXIT_REGRESSED;

@@ -14,6 +14,7 @@ typedef struct {
     guint failed, known_failures, now_passing;
     guint compared, stored, environment;
     guint suites_without_base;
+    const char *renamed_suite; // one whose old cases are all gone, and whose new ones all added
     bool nothing_done, too_many_inconclusive;
 } Gate;
 

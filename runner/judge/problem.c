@@ -93,9 +93,14 @@ static const Comparison *worst_of(GPtrArray *cases) {
 void problem_conclude(Comparison *comparison, GPtrArray *cases) {
     const Comparison *source = row_of_config(cases, comparison->new_config);
     if (problem_is_own_comparison(comparison)) {
+        // Where both configs have slowed, that they changed places explains nothing.
+        bool new_best_lost = source->verdict == VERDICT_REGRESSED && source->cause == CAUSE_KERNEL;
         // While the old best is still there and no slower, the problem cannot have lost.
         source = row_of_config(cases, comparison->base_config);
         bool held = source->verdict == VERDICT_UNCHANGED || source->verdict == VERDICT_IMPROVED;
+        if (new_best_lost && source->verdict == VERDICT_REGRESSED &&
+            comparison->verdict == VERDICT_REGRESSED)
+            comparison->cause = source->cause;
         if (!held || comparison->verdict == VERDICT_IMPROVED)
             return;
         comparison->new_config = comparison->base_config;

@@ -34,7 +34,7 @@ static bool needs_quotes(const char *text) {
     return !*text || g_str_has_suffix(text, ",");
 }
 
-static void append_value(GString *id, const NamedValue *value) {
+void value_format(const NamedValue *value, GString *id) {
     if (id->len)
         g_string_append_c(id, ' ');
     g_string_append(id, value->name);
@@ -66,7 +66,7 @@ void values_format(const Values *values, GString *id) {
         return;
     }
     for (guint i = 0; i < values->len; i++)
-        append_value(id, values_at(values, i));
+        value_format(values_at(values, i), id);
 }
 
 const char *value_read_quoted(const char **cursor) {
@@ -121,7 +121,7 @@ CaseKey case_key_new(const char *suite, const Values *values, const char *config
     values_format(values, id);
     for (guint i = 0; i < values->len; i++) {
         const NamedValue *value = values_at(values, i);
-        append_value(names_contain(config_names, value->name) ? config : problem, value);
+        value_format(value, names_contain(config_names, value->name) ? config : problem);
     }
     return (CaseKey){suite, intern(id->str), intern(config->len ? problem->str : id->str),
                      intern(config->str)};

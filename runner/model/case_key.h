@@ -23,6 +23,8 @@ Values *values_new(void);
 NamedValue *values_at(const Values *values, guint index);
 const char *values_get(const Values *values, const char *interned_name);
 void values_set(Values *values, const char *interned_name, const char *interned_text);
+// Appends one NAME=VALUE.
+void value_format(const NamedValue *value, GString *id);
 void values_format(const Values *values, GString *id);
 Values *values_parse(const char *id, GError **error);
 

@@ -38,6 +38,7 @@ const Field RUN_FIELDS[] = {
     FIELD(Run, command, TEXT),
     FIELD(Run, filter, TEXT),
     FIELD(Run, shapes, TEXT),
+    FIELD(Run, baselines, TEXT),
     FIELD(Run, imported, TEXT),
     CHOICE(Run, level, LEVEL_NAMES),
     FIELD(Run, complete, FLAG),

@@ -31,7 +31,8 @@ typedef struct {
     RunJob job;
     Versus versus;
     const char *created, *command, *filter, *shapes;
-    const char *imported; // the tool whose file it was read from
+    const char *baselines; // as --baselines gave it
+    const char *imported;  // the tool whose file it was read from
     Level level;
     bool complete;
     bool accepted; // by --accept

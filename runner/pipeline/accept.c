@@ -220,6 +220,11 @@ static bool check_run(const Run *run, const Acceptance *acceptance, GError **err
                     "%s was not compared with the baseline, which --prune and --environment need; "
                     "make a plain run first",
                     run->folder);
+    if (run->versus == VERSUS_BASELINE && !acceptance->baselines &&
+        path_absolute(baseline_root(run->baselines)) != path_absolute(baseline_root(NULL)))
+        return fail(error,
+                    "%s was run with --baselines %s; say with --baselines where to accept it",
+                    run->folder, text_shell_word(run->baselines));
     return filter_check_names(acceptance->filter, run_value_names(run), error);
 }
 

@@ -13,6 +13,8 @@
 typedef struct {
     enum { GOOD, BAD, SKIPPED } finding;
     Comparison worst;
+    const char *was; // of the suite, as a case id
+    bool is_problem; // the worst is a problem's best config, and not one case
     const char *why_skipped;
 } Step;
 
@@ -30,15 +32,21 @@ static bool judge_commit(Settings settings, const char *commit, Step *step, GErr
         return false;
     g_autoptr(Summary) summary = summary_new(session->run);
     const Gate *gate = &summary->gate;
+    const Sweep *sweep = session->sweeps->pdata[0];
     if (summary->regressions->len)
-        *step = (Step){.finding = BAD, .worst = *(Comparison *)summary->regressions->pdata[0]};
+        *step = (Step){.finding = BAD,
+                       .worst = *(Comparison *)summary->regressions->pdata[0],
+                       .was = sweep->suite->info.was,
+                       .is_problem = g_ptr_array_find(session->run->problems,
+                                                      summary->regressions->pdata[0], NULL)};
     else if (gate->exit_code == EXIT_PASSED && !summary->troubles->len)
         *step = (Step){.finding = GOOD};
     else
         *step = (Step){.finding = SKIPPED,
-                       .why_skipped = summary->troubles->len
-                                          ? ((Trouble *)summary->troubles->pdata[0])->note
-                                          : summary->headline};
+                       .why_skipped =
+                           !sweep->old_suite        ? "the good revision does not have the suite"
+                           : summary->troubles->len ? ((Trouble *)summary->troubles->pdata[0])->note
+                                                    : summary->headline};
     return write_reports(summary, false, error);
 }
 
@@ -86,6 +94,24 @@ static bool narrow(const Settings *settings, Bisection *found, GError **error) {
     }
 }
 
+// Selects the worst case in earlier commits too, where it lacks the names that `was` speaks of.
+static const char *filter_for(const Step *step, const char *asked) {
+    g_autoptr(Values) values = values_parse(step->worst.key.id, NULL);
+    g_autoptr(Values) was = values_parse(step->was ? step->was : "", NULL);
+    g_autoptr(GString) filter = g_string_new(NULL);
+    for (guint i = 0; i < values->len; i++) {
+        const NamedValue *value = values_at(values, i);
+        g_autoptr(GString) test = g_string_new(NULL);
+        value_format(value, test);
+        g_string_append_printf(
+            filter, values_get(was, value->name) == value->text ? "(%s or not %s~*) " : "%s ",
+            test->str, value->name);
+    }
+    if (asked && step->is_problem)
+        g_string_append_printf(filter, "(%s)", asked);
+    return intern(g_strchomp(filter->str));
+}
+
 bool bisect(const Settings *asked, const char *good, const char *bad, Bisection *found,
             GError **error) {
     Settings settings = *asked;
@@ -112,8 +138,8 @@ bool bisect(const Settings *asked, const char *good, const char *bad, Bisection 
     found->first_bad = last;
     found->change_pct = step.worst.change_pct;
     found->case_id = step.worst.key.id;
-    settings.filter = asked->filter ? intern_printf("(%s) and %s", asked->filter, found->case_id)
-                                    : found->case_id;
+    settings.filter = filter_for(&step, asked->filter);
+    settings.filter_may_name_more = true;
     found->runs = settings.out;
     return narrow(&settings, found, error);
 }

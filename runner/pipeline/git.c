@@ -3,8 +3,6 @@
 #include "base/files.h"
 #include "base/process.h"
 
-#include <stdlib.h>
-
 #define GIT(folder, error, ...)                                                                    \
     git_text(process_output(                                                                       \
         NULL, COMMAND("git", "--no-optional-locks", "-C", folder, __VA_ARGS__), error))
@@ -31,10 +29,7 @@ const char *git_describe_suite(const char *file) {
 
 // A tool lies in a build folder, away from its sources, and is often reached by a link.
 const char *git_describe_tool(const char *path) {
-    char *target = realpath(path, NULL);
-    const char *commit = describe(target ? target : path, ":/");
-    free(target);
-    return commit;
+    return describe(path_real(path), ":/");
 }
 
 const char *git_top(const char *file, GError **error) {
@@ -54,6 +49,19 @@ const char *git_commit(const char *top, const char *revision, GError **error) {
              "first (git fetch origin BRANCH) and name it FETCH_HEAD",
              revision, top);
     return commit;
+}
+
+const char *git_path_at(const char *top, const char *commit, const char *path) {
+    const char *renames =
+        GIT(top, NULL, "-c", "core.quotePath=false", "diff-index", "--find-renames",
+            "--diff-filter=R", "--name-status", commit, "--", "*.lua");
+    g_auto(GStrv) lines = g_strsplit(renames ? renames : "", "\n", -1);
+    for (char **line = lines; *line; line++) {
+        g_auto(GStrv) cells = g_strsplit(*line, "\t", -1);
+        if (g_strv_length(cells) == 3 && g_str_equal(cells[2], path))
+            return intern(cells[1]);
+    }
+    return path;
 }
 
 const char *git_summary(const char *top, const char *commit) {

@@ -11,6 +11,8 @@ const char *git_describe_tool(const char *path);
 // The top of the checkout that holds the file.
 const char *git_top(const char *file, GError **error);
 const char *git_commit(const char *top, const char *revision, GError **error);
+// What a Lua file, given from the top, was called in the commit.
+const char *git_path_at(const char *top, const char *commit, const char *path);
 // "abc1234 Its subject"
 const char *git_summary(const char *top, const char *commit);
 

@@ -42,7 +42,8 @@ static bool take_revision(Session *session, Sweep *sweep, const char *file, GErr
     if (*error)
         return false;
     sweep->base_plan = old ? plan_of_old_suite(session, old, info, error) : g_ptr_array_new();
-    info->base = intern(settings->against);
+    info->base = old ? intern(settings->against)
+                     : intern_printf("%s, which has no %s", settings->against, file);
     if (old) {
         if (!g_str_has_prefix(old->info.commit, settings->against))
             info->base = intern_printf("%s (%.10s)", settings->against, old->info.commit);

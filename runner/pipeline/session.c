@@ -92,7 +92,8 @@ static bool plan_sweeps(Session *session, GError **error) {
             return false;
     FOR_EACH (Sweep, sweep, session->sweeps)
         g_ptr_array_add(suites, sweep->suite);
-    return check_filter_names(session->filter, suites, error) &&
+    return (session->settings->filter_may_name_more ||
+            check_filter_names(session->filter, suites, error)) &&
            check_parameter_names(session->settings, suites, error);
 }
 
@@ -225,6 +226,7 @@ Session *session_open(const Settings *settings, GError **error) {
     run->command = settings->command;
     run->filter = intern(settings->filter);
     run->shapes = intern(settings->shapes);
+    run->baselines = settings->baselines;
     run->level = settings->level;
     run->tunes = settings->tunes;
     run->share_pct = settings->tunes ? settings->share_pct : NAN;

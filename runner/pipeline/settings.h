@@ -14,10 +14,11 @@ typedef struct {
     int jobs;
 
     bool no_baseline;
-    const char *against; // a git revision
-    const char *across;  // AXIS=A:B
-    const char *at;      // a git revision to measure in place of the working tree
-    const char *shard;   // I/N
+    const char *against;       // a git revision
+    const char *across;        // AXIS=A:B
+    const char *at;            // a git revision to measure in place of the working tree
+    const char *shard;         // I/N
+    bool filter_may_name_more; // than the suite has, as it may in an earlier commit
     bool tunes;
     double share_pct;
     bool resume, dry_run, quiet;

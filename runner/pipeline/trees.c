@@ -60,13 +60,15 @@ Suite *open_suite(const char *file, const DeviceFacts *device, const Settings *s
     return suite && prepare(suite, settings, error) ? g_steal_pointer(&suite) : NULL;
 }
 
-static const char *path_within(const char *top, const char *file) {
-    char *folder = realpath(path_folder(file), NULL);
-    const char *within =
-        path_join(folder && g_str_has_prefix(folder, top) ? folder + strlen(top) : "",
-                  intern_take(g_path_get_basename(file)));
-    free(folder);
-    return within;
+// Where the file is in the revision's tree, which may be under an earlier name.
+static const char *file_in_tree(const char *top, const char *commit, const char *tree,
+                                const char *file) {
+    const char *folder = path_real(path_folder(file));
+    const char *within = path_join(g_str_has_prefix(folder, top) ? folder + strlen(top) : "",
+                                   intern_take(g_path_get_basename(file)));
+    within += *within == '/';
+    return path_join(tree, path_exists(path_join(tree, within)) ? within
+                                                                : git_path_at(top, commit, within));
 }
 
 static double last_used_s(const char *home) {
@@ -113,11 +115,11 @@ Suite *open_suite_at(const char *file, const char *revision, const DeviceFacts *
         if (!git_export(top, commit, tree, error) || !file_write(exported, "", -1, error))
             return NULL;
     }
-    const char *old_file = path_join(tree, path_within(top, file));
+    const char *old_file = file_in_tree(top, commit, tree, file);
     g_autoptr(Suite) suite =
         path_exists(old_file)
-            ? suite_load(old_file, device, (SuiteInputs){settings->parameters, settings->shapes},
-                         error)
+            ? suite_load(old_file, device,
+                         (SuiteInputs){settings->parameters, settings->shapes, top, tree}, error)
             : NULL;
     if (!suite)
         return NULL;

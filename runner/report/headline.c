@@ -34,6 +34,8 @@ static const char *obstacles(const Summary *summary) {
                  ? gate->cases[VERDICT_INCONCLUSIVE] + gate->problems[VERDICT_INCONCLUSIVE]
                  : 0,
              "inconclusive");
+    if (gate->renamed_suite && !gate->nothing_done)
+        add_obstacle(list, true, intern_printf("nothing of %s was compared", gate->renamed_suite));
     add_obstacle(list, gate->nothing_done && !list->len,
                  summary->run->versus == VERSUS_NOTHING ? "no case ran" : "nothing was compared");
     return intern(list->str);

@@ -80,6 +80,23 @@ static void add_groups(GString *page, const Run *run) {
     table_close(page, 0, NULL);
 }
 
+static void add_winners(GString *page, const Run *run) {
+    guint count = 0;
+    table_open(page, "The best config of each problem",
+               HEADERS("Problem", "Config", " Time", " Efficiency"));
+    FOR_EACH (Result, result, run->results) {
+        if (!result->is_best || !result_is_timed(result) || ++count > MOST_TABLE_ROWS)
+            continue;
+        markup(page, "<tr><td><code>%s</code></td><td><code>%s</code></td>",
+               words_case(run, &(CaseKey){result->key.suite, result->key.problem}),
+               result->key.config);
+        number_cell(page, result->time.ns, text_duration(result->time.ns));
+        number_cell(page, result->efficiency_pct, words_percent(result->efficiency_pct));
+        g_string_append(page, "</tr>\n");
+    }
+    table_close(page, count, "tuning.csv");
+}
+
 static void add_yardsticks(GString *page, const Summary *summary) {
     if (!summary->yardsticks->len)
         return;
@@ -215,6 +232,8 @@ GString *report_html(const Summary *summary, bool split, GError **error) {
     GString *page = open_with_head(summary, split ? ASSETS : NULL);
     add_comparisons(page, summary, details, "Regressions, worst first", summary->regressions);
     add_troubles(page, summary);
+    if (run->tunes)
+        add_winners(page, run);
     details_add(details, page, figures);
     add_groups(page, run);
     add_comparisons(page, summary, details, "Improvements", summary->improvements);

@@ -4,6 +4,7 @@
 #include "report/groups.h"
 #include "report/summary.h"
 #include "report/wording.h"
+#include "store/baseline.h"
 
 static const double LARGE_GAIN_PCT = 5;
 
@@ -22,6 +23,20 @@ static void note_counts(Summary *summary) {
                                    summary->gate.statuses[status], STATUS_NAMES[status]);
     if (counts->len)
         NOTE(summary, "Cases: %s.", counts->str);
+    guint problems = 0;
+    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+        problems += summary->gate.problems[verdict];
+    if (problems)
+        NOTE(summary, "In %s, the old best config was compared with another that is now the best.",
+             text_count(problems, "problem"));
+}
+
+// What `accept` needs to store the run.
+static const char *accept_operands(const Run *run) {
+    const char *folder = text_shell_word(run->folder);
+    return run->baselines
+               ? intern_printf("%s --baselines %s", folder, text_shell_word(run->baselines))
+               : folder;
 }
 
 static void note_bases(Summary *summary) {
@@ -37,9 +52,10 @@ static void note_bases(Summary *summary) {
             NOTE(summary, "Compared with %s%s.", suite->base, which);
         else if (run->versus == VERSUS_BASELINE)
             NOTE(summary,
-                 "%s has no baseline for this device. To make this run its baseline: perfsweep "
+                 "%s has no baseline for this device in %s/. To make this run its baseline: "
+                 "perfsweep "
                  "accept %s",
-                 suite->name, text_shell_word(run->folder));
+                 suite->name, baseline_root(run->baselines), accept_operands(run));
     }
 }
 
@@ -141,15 +157,43 @@ static void note_conditions(Summary *summary) {
              (int)summary->run->shard, (int)summary->run->shard_count);
 }
 
+static Values *first_values(const Run *run, const char *suite, Verdict one, Verdict other) {
+    FOR_EACH (Comparison, each, run->comparisons)
+        if (each->key.suite == suite && (each->verdict == one || each->verdict == other))
+            return values_parse(each->key.id, NULL);
+    return NULL;
+}
+
+// An added axis gives every case a new name, and pruning the old ones would leave it uncompared.
+static void note_added_names(Summary *summary) {
+    const Run *run = summary->run;
+    if (summary->gate.exit_code != EXIT_CANNOT_SAY || !summary->gate.cases[VERDICT_ADDED] ||
+        run->imported)
+        return;
+    FOR_EACH (SuiteInfo, suite, run->suites) {
+        g_autoptr(Values) old = first_values(run, suite->name, VERDICT_MISSING, VERDICT_REMOVED);
+        g_autoptr(Values) new =
+            old ? first_values(run, suite->name, VERDICT_ADDED, VERDICT_ADDED) : NULL;
+        for (guint i = 0; new &&new->len > old->len &&i < new->len; i++)
+            if (!values_get(old, values_at(new, i)->name))
+                NOTE(summary,
+                     "The new cases of %s add the name %s. To compare them with the old, give the "
+                     "suite the value that those had: was = { %s = VALUE }",
+                     suite->name, values_at(new, i)->name, values_at(new, i)->name);
+    }
+}
+
 static void note_next_steps(Summary *summary) {
     const Run *run = summary->run;
     if (run->versus != VERSUS_BASELINE)
         return;
-    const char *folder = text_shell_word(run->folder);
+    const char *folder = accept_operands(run);
     const Comparison *best = summary->improvements->len ? summary->improvements->pdata[0] : NULL;
     if (summary->regressions->len > summary->gate.environment)
         NOTE(summary, "If the loss is intended: perfsweep accept %s%s --reason WHY", folder,
-             summary->gate.problems[VERDICT_REGRESSED] ? " --prune" : "");
+             summary->gate.problems[VERDICT_REGRESSED] && summary->gate.cases[VERDICT_REMOVED]
+                 ? " --prune"
+                 : "");
     else if (best && best->change_pct <= -LARGE_GAIN_PCT && !run->accepted)
         NOTE(summary, "Accept the gain, or a later loss can hide in it: perfsweep accept %s",
              folder);
@@ -174,5 +218,6 @@ void summary_add_notes(Summary *summary) {
     note_other_kernels(summary);
     note_yardstick(summary);
     note_conditions(summary);
+    note_added_names(summary);
     note_next_steps(summary);
 }

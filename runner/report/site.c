@@ -55,7 +55,9 @@ static void add_changes_by_range(GString *page, GPtrArray *changes) {
     markup(page,
            "<h2>Changes, latest first</h2>\n<p>%s <a href=\"changes.csv\">changes.csv</a> has them "
            "all.</p>\n",
-           changes->len ? "" : "None was found.");
+           changes->len
+               ? ""
+               : "None was found. A change shows once there are six runs, and three have it.");
     for (guint i = 0; i < shown; i++) {
         TrendChange *change = changes->pdata[i],
                     *next = i + 1 < shown ? changes->pdata[i + 1] : NULL;
@@ -164,12 +166,11 @@ int write_site(GPtrArray *trends, const char *folder, GError **error) {
     if (!claim_folder(folder, error) || !write_trend_pages(trends, folder, error))
         return -1;
     g_autoptr(GString) page = page_open("perfsweep history", "");
-    markup(page,
-           "<header class=\"%s\"><p>perfsweep history</p><h1>%s in %s; %s not "
-           "accepted.</h1></header>\n",
+    markup(page, "<header class=\"%s\"><p>perfsweep history</p><h1>%s in %s%s.</h1></header>\n",
            slower ? "failed" : "passed", text_count(changes->len, "change"),
            text_count(trends->len, "case"),
-           intern_printf("%s %s", text_count(slower, "slowdown"), slower == 1 ? "was" : "were"));
+           slower ? intern_printf(", with %s that no one accepted", text_count(slower, "slowdown"))
+                  : "");
     table_open(page, "Suites",
                HEADERS("Suite", "Device", "Last run", " Cases", " Changes", " Geometric mean"));
     Trend *const *all = (Trend *const *)trends->pdata;

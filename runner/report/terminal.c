@@ -14,8 +14,8 @@ static bool wants_colour(void) {
 }
 
 static void print_rest(guint count) {
-    if (count > MOST_LINES)
-        printf("  ... and %u more\n", count - MOST_LINES);
+    if (count)
+        printf("  ... and %u more\n", count);
 }
 
 static void print_changes(const Summary *summary, GPtrArray *changes) {
@@ -25,7 +25,25 @@ static void print_changes(const Summary *summary, GPtrArray *changes) {
                text_printable(words_case(summary->run, &each->key)), words_times(each),
                text_printable(words_cause(each)));
     }
-    print_rest(changes->len);
+    print_rest(changes->len - MIN(changes->len, MOST_LINES));
+}
+
+// One mistake in a source breaks many cases alike, and is said once.
+static void print_troubles(const Summary *summary) {
+    GPtrArray *troubles = summary->troubles;
+    guint next = 0;
+    for (guint lines = 0; lines < MOST_LINES && next < troubles->len; lines++) {
+        const Trouble *trouble = troubles->pdata[next++];
+        guint alike = 0;
+        for (; trouble->log && next < troubles->len &&
+               ((Trouble *)troubles->pdata[next])->note == trouble->note;
+             next++)
+            alike++;
+        printf("  %14s  %s%s: %s\n", trouble->label,
+               text_printable(words_case(summary->run, &trouble->key)),
+               alike ? intern_printf(" and %u more", alike) : "", text_printable(trouble->note));
+    }
+    print_rest(troubles->len - next);
 }
 
 void print_summary(const Summary *summary) {
@@ -36,13 +54,7 @@ void print_summary(const Summary *summary) {
     else
         printf("%s\n", summary->headline);
     print_changes(summary, summary->regressions);
-    for (guint i = 0; i < MIN(summary->troubles->len, MOST_LINES); i++) {
-        const Trouble *trouble = summary->troubles->pdata[i];
-        printf("  %14s  %s: %s\n", trouble->label,
-               text_printable(words_case(summary->run, &trouble->key)),
-               text_printable(trouble->note));
-    }
-    print_rest(summary->troubles->len);
+    print_troubles(summary);
     print_changes(summary, summary->improvements);
     FOR_EACH (const char, note, summary->notes)
         printf("%s\n", text_printable(note));

@@ -60,7 +60,9 @@ const char *words_cause(const Comparison *comparison) {
     if (comparison->base_config == comparison->new_config || comparison->method == METHOD_NONE)
         return CAUSE_NAMES[comparison->cause];
     const char *before = comparison->base_config, *after = comparison->new_config;
-    return intern_printf("config: %s", before_and_after(before ? before : "", after ? after : ""));
+    return intern_printf(comparison->cause == CAUSE_KERNEL ? "kernel; best config: %s"
+                                                           : "config: %s",
+                         before_and_after(before ? before : "", after ? after : ""));
 }
 
 const char *words_age(const char *then, const char *now) {

@@ -6,6 +6,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+const char *baseline_root(const char *root) {
+    return root ? root : "baselines";
+}
+
 const char *baseline_folder(const char *root, const char *suite, const char *model) {
     g_autoptr(GString) slug = g_string_new(NULL);
     for (const char *c = model; *c; c++) {
@@ -15,7 +19,7 @@ const char *baseline_folder(const char *root, const char *suite, const char *mod
             g_string_append_c(slug, '-');
         g_string_append_c(slug, g_ascii_tolower(*c));
     }
-    return path_join(root, suite, slug->len ? slug->str : "device");
+    return path_join(baseline_root(root), suite, slug->len ? slug->str : "device");
 }
 
 static Run *empty_baseline(const char *folder) {
@@ -49,7 +53,7 @@ Run *baseline_load(const char *root, const SuiteInfo *suite, const char *model, 
 }
 
 FileLock *baseline_lock(const char *root, const char *suite, GError **error) {
-    const char *folder = path_join(root, suite);
+    const char *folder = path_join(baseline_root(root), suite);
     return folder_make(folder, error)
                ? file_lock_tidily(path_join(folder, ".lock"),
                                   "Waiting for another accept to finish.", error)

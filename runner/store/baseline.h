@@ -5,6 +5,8 @@
 #include "base/lock.h"
 #include "model/run.h"
 
+// A NULL root, here and below, is the usual one.
+const char *baseline_root(const char *root);
 const char *baseline_folder(const char *root, const char *suite, const char *model);
 
 // The baseline with its rows named as `suite` names them now. An empty one if there is none yet.

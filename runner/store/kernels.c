@@ -11,7 +11,7 @@ static const char *file_path(const char *folder, const char *digest, const char 
 
 // Names come from files that anyone may have written, and must not lead out of the folder.
 static bool is_digest(const char *text) {
-    return text && *text && !text[strspn(text, "0123456789abcdef")];
+    return text && strlen(text) == DIGEST_DIGITS && !text[strspn(text, "0123456789abcdef")];
 }
 
 Kernel kernel_new(const char *digest, const char *path, const char *launch) {

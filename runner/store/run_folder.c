@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static const char MANIFEST[] = "manifest.json";
 
@@ -87,6 +88,22 @@ static bool set_aside(const char *folder, json_object *manifest, GError **error)
     return true;
 }
 
+// Users have folders of these names too, and may have put files into ours. Ours are named by
+// digest.
+static void remove_run_file(const char *folder, const char *name) {
+    enum { SHORTEST_DIGEST = 12 };
+    const char *path = path_join(folder, name);
+    if (!names_contain("kernels logs", name)) {
+        path_remove(path);
+        return;
+    }
+    g_autoptr(GPtrArray) files = folder_list(path);
+    FOR_EACH (const char, file, files)
+        if (strspn(file, "0123456789abcdef") >= SHORTEST_DIGEST)
+            remove(path_join(path, file));
+    rmdir(path);
+}
+
 static bool make_ready(const char *folder, bool resume, GError **error) {
     g_autoptr(json_object) manifest = json_read_file(path_join(folder, MANIFEST), NULL);
     if (!check_is_ours(folder, manifest, error))
@@ -97,7 +114,7 @@ static bool make_ready(const char *folder, bool resume, GError **error) {
     if (holds_unfinished_work(folder, manifest) && !set_aside(folder, manifest, error))
         return false;
     for (const char *const *name = RUN_FILES; *name; name++)
-        path_remove(path_join(folder, *name));
+        remove_run_file(folder, *name);
     g_autoptr(Run) empty = run_new(folder);
     return run_save_manifest(empty, error);
 }

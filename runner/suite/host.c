@@ -149,7 +149,9 @@ static void push_native(lua_State *lua, const Setting *setting) {
     set_text(lua, "shapes_file", setting->inputs.shapes);
     set_text(lua, "file", setting->file);
     set_text(lua, "folder", folder);
-    set_text(lua, "working_folder", path_absolute("."));
+    set_text(lua, "working_folder", path_real("."));
+    set_text(lua, "checkout", setting->inputs.checkout);
+    set_text(lua, "tree", setting->inputs.tree);
     set_text(lua, "fixed_columns", fixed_column_names());
     push_device(lua, setting->device);
     lua_setfield(lua, -2, "device");

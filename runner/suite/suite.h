@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     const char *const *parameters; // NAME=VALUE
     const char *shapes;            // a file of problems, in place of its own
+    const char *checkout, *tree;   // for a revision: the top of the user's checkout, and of its own
 } SuiteInputs;
 
 Suite *suite_load(const char *file, const DeviceFacts *device, SuiteInputs inputs, GError **error);

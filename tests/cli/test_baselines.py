@@ -189,3 +189,35 @@ def test_compare_refuses_other_devices(ps):
         old.text("manifest.json").replace('"model": "', '"model": "Another '),
     )
     assert set(ps("compare", old, new, code=3).verdicts.values()) == {"incomparable"}
+
+
+def test_a_run_is_accepted_where_it_was_compared(ps):
+    ps.run("--accept", "--baselines", "kept")
+    done = ps.run("--baselines", "kept", micros=150, code=1)
+    assert "--baselines kept" in ps("accept", done, "--reason", "why", code=2).err
+    assert not (ps.folder / "baselines").exists()
+    (hint,) = (line for line in done.out.splitlines() if "perfsweep accept" in line)
+    ps(*hint.split("perfsweep ")[1].split())
+    ps.run("--baselines", "kept", micros=150)
+
+
+def test_replacing_a_run_leaves_a_users_files(ps):
+    ps.run("--no-baseline", "--out", "out")
+    mine = [ps.write(name, "mine") for name in ("out/kernels/add.c", "out/logs/night.log")]
+    before = len(list((ps.folder / "out/kernels").iterdir()))
+    ps.run("--no-baseline", "--out", "out", salt=1)
+    assert all(path.exists() for path in mine)
+    assert len(list((ps.folder / "out/kernels").iterdir())) == before
+
+
+def test_configs_that_slow_and_change_places_blame_the_kernel(ps):
+    parts = {"shapes": "{ { n = 64 } }", "configs": "{ u = { 1, 2 } }"}
+    ps.run("--accept", micros="90 + 10 * c.u", **parts)
+    done = ps.run(micros="230 - 20 * c.u", code=1, **parts)
+    problem = done.problems["n=64"]
+    assert (problem["new_config"], problem["verdict"], problem["cause"]) == (
+        "u=2",
+        "regressed",
+        "kernel",
+    )
+    assert "--prune" not in done.out

@@ -206,3 +206,53 @@ def test_selftest(ps):
     out = ps("selftest", "--threshold", "30", "--trials", "1").out
     assert "False alarms: 0 in 12 trials" in out
     assert "Smallest slowdown caught" in out
+
+
+def test_a_suite_whose_cases_all_changed_names_does_not_pass_beside_another(ps):
+    ps.suite("other.lua", name="other")
+    ps.suite()
+    ps.commit("first")
+    ps.suite(micros=150, extra="axes = { batch = { 1, 2 } },")
+    done = ps("run", "other.lua", "suite.lua", "--against", "main", code=3)
+    assert "nothing of demo was compared" in done.out and "was = { batch = VALUE }" in done.out
+
+
+def test_against_follows_a_renamed_suite(ps):
+    ps.suite("perf/old name.lua")
+    ps.commit("first")
+    ps.git("mv", "perf/old name.lua", "perf/größe.lua")
+    ps.suite("perf/größe.lua", micros=150)
+    assert set(ps("run", "perf/größe.lua", "--against", "main", code=1).verdicts.values()) == {
+        "regressed"
+    }
+
+
+def test_a_relative_path_leads_into_each_sides_own_tree(ps):
+    ps.write(
+        "perf/suite.lua",
+        """local ps = require("perfsweep")
+        return ps.suite({ name = "t", shapes = { { n = 1 } },
+          backend = ps.backend.command({ command = { ps.path_param("tool") }, parse = function(text) return tonumber(text) end }) })""",
+    )
+    ps.script("tools/bench", "echo 100")
+    ps.commit("first")
+    ps.script("tools/bench", "echo 200")
+    done = ps("run", "perf/suite.lua", "--set", "tool=tools/bench", "--against", "main", code=1)
+    assert float(done.comparison["n=1"]["change_pct"]) == 100
+
+
+def test_bisect_follows_a_case_to_before_its_axis(ps):
+    commits = []
+    for micros, extra in (
+        (100, ""),
+        (100, ""),
+        (150, ""),
+        (150, ""),
+        (150, "axes = { batch = { 1, 2 } }, was = { batch = 1 },"),
+    ):
+        ps.suite(micros=micros, extra=extra)
+        commits.append(ps.commit("next"))
+    assert (
+        f"First bad commit: {commits[2]}"
+        in ps("bisect", "suite.lua", "--good", commits[0], "--filter", "batch=1").out
+    )

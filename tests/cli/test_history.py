@@ -160,3 +160,15 @@ def test_only_finished_timed_runs_count(ps):
     done = ps("history", "add", *others, run)
     assert done.err.count("Left out") == 4
     assert "Added 1 run " in done.out
+
+
+def test_runs_of_one_second_keep_their_order(ps):
+    rows = "".join(
+        f"a,2027-01-01T03:00:00Z,c{night},{100 if night < 6 else 200}\n" for night in range(12)
+    )
+    ps("history", "add", ps.write("fast.csv", "case,date,commit,time_ns\n" + rows))
+    ps("history", "report")
+    (change,) = read_table(ps.folder / "perf-history/changes.csv")
+    assert (change["previous_commit"], change["commit"]) == ("c5", "c6")
+    (page,) = (ps.folder / "perf-history/cases").glob("[0-9a-f]*.html")
+    assert "03:00:00" in page.read_text()

@@ -119,6 +119,12 @@ def test_bad_files_name_the_cause(ps, text, cause):
     assert cause in compare(ps, "case,time_ns\na,1\n", text, 2).err
 
 
+def test_a_program_may_print_more_after_its_json(ps):
+    assert set(compare(ps, google(1), google(1) + "\nDone.\n", 0).verdicts.values()) == {
+        "unchanged"
+    }
+
+
 def test_no_row_is_lost(ps):
     header, row = FORMATS["rocmlir conv"](1).splitlines(keepends=True)
     done = compare(ps, header + row * 3, header + row + row.replace(",1.0", ",NaN"), 3)

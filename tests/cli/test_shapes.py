@@ -167,3 +167,10 @@ def test_a_name_that_the_suite_lacks_is_refused_with_its_line(ps):
     ps.write("list", "# first\n-t f16 -g 1 -m 1 -n 2 -k 3\n")
     err = ps("list", ROOT / "suites/stream.lua", "--shapes", "list", code=2).err
     assert "list:2: the suite cannot honour" in err
+
+
+@pytest.mark.parametrize(("letter", "dtype"), [("h", "f16"), ("s", "f32"), ("d", "f64")])
+def test_a_rocblas_functions_name_gives_its_type(ps, letter, dtype):
+    line = f'- {{ rocblas_function: "rocblas_{letter}gemm", transA: N, transB: T, M: 1, N: 2, K: 3 }}\n'
+    (case,) = listed(ps, "gemm", line)
+    assert f"dtype={dtype} " in case

@@ -140,6 +140,7 @@ def test_it_writes_rocmlirs_tsv_and_reads_it_back(ps):
         f"arch\tnumCUs\tnumChiplets\ttestVector\tperfConfig\ngfx942\t304\t8\t{LINE} -transO false\tv3:1\t9\tfull\ngfx90a\t104\t1\t{LINE}\tv3:2\t9\n",
         "gfx942\t304\t-transB True -transA 0 -m 100 -k 333 -n 70 -g 1 -t f16\tv3:1\ngfx942\t304\tconvfp16 -F 1 -H 3\tv3:2\n",
         f"gfx942\t{LINE}\tv3:1\t2.5\n",
+        f"# arch\tnumCUs\ttestVector\tperfConfig (full)\ngfx942\t304\t{LINE}\tv3:1\n",
         f'\ufeffTuned on Monday\r\rGFX942\t304\t\t{LINE}\t"v3:1"\rgfx90a\t104\t{LINE}\tv3:2\r',
         f"perfConfig\ttestVector\tarch\nv3:1\t{LINE.replace(' ', chr(0xA0))}\tgfx942\n",
     ],
@@ -216,6 +217,34 @@ def test_a_default_must_be_one_of_the_tables_configs(ps, default, whole, message
     options = f"{{ default = {default} }}"
     text = "m,tile,pad\n1,2,3\n"
     assert message in tuned_cases(ps, "t.csv", text, SHAPE, "gemm", options, whole, code=2)
+
+
+def test_a_stray_tab_does_not_empty_a_config(ps):
+    shape = 'm = 100, n = 70, k = 333, dtype = "f16", layout = "NT"'
+    assert tuned_cases(ps, "t.tsv", f"gfx942\t{LINE}\t\tv3:1,2\n", shape) == ["v3:1,2"]
+    assert tuned_cases(ps, "t.tsv", f"gfx942\t{LINE}\t\t2,5\n", shape) == ['""']
+
+
+def test_a_config_may_be_an_ops_field_in_capitals(ps):
+    tuned_cases(ps, "t.csv", "m,n,k,G,M,tile\n2048,2,3,4,5,7\n", SHAPE, whole=True)
+    assert ps("list", "g.lua", "--arch", "gfx942").out.startswith("G=4 M=5 dtype=f16 k=3")
+
+
+def test_two_tables_joined_lose_no_row(ps):
+    text = "m,tile\n2048,7\nm,n,tile\n1,2,8\n"
+    assert "t.csv:3" in tuned_cases(ps, "t.csv", text, SHAPE, options="{ default = 1 }", code=2)
+
+
+def test_a_level_is_tuned_before_another_has_its_table(ps):
+    ps.suite(
+        configs='{ u = { full = ps.tuned("tuning.csv"), exhaustive = { 1, 2 } } }',
+        micros="100 * c.u",
+    )
+    assert "there is no file" in ps("list", "suite.lua", code=2).err
+    done = ps("tune", "suite.lua", "--level", "exhaustive")
+    assert "The best config of each problem" in done.text("report.html")
+    ps.write("tuning.csv", done.text("tuning.csv"))
+    assert ps("list", "suite.lua").out == "n=64 u=1\nn=128 u=1\n"
 
 
 def test_the_tsv_of_convolutions_has_other_spellings_and_types(ps):

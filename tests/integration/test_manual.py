@@ -95,8 +95,7 @@ def run_all(ps, commands):
         words = [
             found
             for word in command
-            for found in sorted(glob.glob(word, root_dir=ps.folder))
-            or [STAND_INS.get(word, word)]
+            for found in sorted(glob.glob(word, root_dir=ps.folder)) or [STAND_INS.get(word, word)]
         ]
         if words[0] in TAKES_DEVICE and not {"--device", "--arch"} & set(words):
             words += ["--device", "cpu"]

@@ -19,7 +19,7 @@ local function source_for_device(file, place)
       place,
       "'file'",
       file,
-      { cpu = "string", gpu = "string", hip = "string", cuda = "string" }
+      { cpu = "string", gpu = "string", hip = "string", cuda = "string", [device.kind] = "string" }
     )
     local chosen = file[device.kind] or (device.gpu and file.gpu)
     if not chosen then

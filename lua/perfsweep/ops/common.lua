@@ -65,7 +65,7 @@ function common.types(c, place)
   if not DTYPES[c.dtype] then
     mistake.unknown(mistake.at(place, "dtype"), "dtype", c.dtype, DTYPES)
   end
-  local out = c.out_dtype or DTYPES[c.dtype].out
+  local out = rawget(c, "out_dtype") or DTYPES[c.dtype].out
   if not common.ROUNDOFF[out] then
     mistake.unknown(mistake.at(place, "out_dtype"), "out_dtype", out, common.ROUNDOFF)
   end

@@ -39,6 +39,7 @@ local ABOUT_THE_RUN = tables.set_of([[
   activation_arg1 activation_arg2
   user_allocated_workspace c_equal_d outofplace]])
 local OFF = tables.set_of("0 false none")
+local TYPE_OF_LETTER = { h = "f16_r", s = "f32_r", d = "f64_r" }
 local TRANSPOSED = { N = false, T = true, C = true }
 local SUM_TYPES = tables.set_of("f32 f64 i32")
 
@@ -83,6 +84,7 @@ local function problem_of(fields, default_type, refuse)
   then
     refuse("the op gemm cannot honour the function '%s'", operation)
   end
+  default_type = TYPE_OF_LETTER[operation:match("^rocblas_([hsd])gemm")] or default_type
   local m, n, k, batch =
     number("m", 128), number("n", 128), number("k", 128), number("batch_count", 1)
   local trans_a, trans_b, precision =

@@ -20,10 +20,19 @@ local FIXED_COLUMNS = tables.set_of(native.fixed_columns)
 ---@param suite perfsweep.Suite
 ---@return perfsweep.TuningColumns
 local function columns_of(header, suite)
-  local fields, names = suite.op and suite.op.fields or {}, {}
-  for _, known in ipairs({ fields, suite.roles }) do
+  local fields, names, is_exact = suite.op and suite.op.fields or {}, {}, false
+  for _, title in ipairs(header) do
+    is_exact = is_exact or (title and fields[title] ~= nil)
+  end
+  -- Beside the op's own spellings, a name such as PAD is a config and not the op's `pad`.
+  for _, known in ipairs({ is_exact and {} or fields, suite.roles }) do
     for name in pairs(known) do
       names[name:lower()] = name
+    end
+  end
+  for _, title in ipairs(header) do
+    if title and names[title:lower()] == title then
+      names[title:lower()] = nil
     end
   end
   local columns = { problem = {}, config = {}, index = {} }
@@ -48,7 +57,7 @@ end
 local function rows_for(rows, column, name)
   local own = {}
   for _, row in ipairs(column and rows or {}) do
-    own[#own + 1] = row[column] == name and row or nil
+    own[#own + 1] = (row[column] or ""):lower() == name:lower() and row or nil
   end
   return #own > 0 and own or rows
 end

@@ -32,7 +32,7 @@ end
 local function header_of(cells)
   local header = { width = #cells }
   for column, cell in ipairs(cells) do
-    local title = cell:lower():gsub("%A", "")
+    local title = cell:lower():gsub("%b()", ""):gsub("%A", "")
     if title == "arch" or title == "testvector" or title == "perfconfig" then
       header[title] = column
     end
@@ -53,13 +53,23 @@ end
 ---@return string? test_vector
 ---@return string? config
 local function parts_of(cells, header)
-  if header and header.width == #cells and is_test_vector(cells[header.testvector] or "") then
+  if
+    header
+    and header.perfconfig
+    and header.width == #cells
+    and is_test_vector(cells[header.testvector] or "")
+  then
     return cells[header.arch], cells[header.testvector], cells[header.perfconfig]
   end
   local arch
   for column, cell in ipairs(cells) do
     if is_test_vector(cell) then
-      return arch, cell, cells[column + 1]
+      -- A stray tab may part the config from its vector, but a speed may follow an empty config.
+      local beyond = cells[column + 2] or ""
+      local is_stray = cells[column + 1] == "" and beyond:find(",", 1, true)
+      return arch,
+        cell,
+        is_stray and not tonumber((beyond:gsub(",", "."))) and beyond or cells[column + 1]
     end
     arch = arch or (cell ~= "" and cell or nil)
   end
