@@ -127,7 +127,8 @@ local function with_default(source, tuning, lone)
     if not found and not default then
       mistake.raise(
         source.place,
-        "%s has no row for the problem %s on %s; tune it at a level that lists its configs, or write ps.tuned(FILE, { default = VALUE })",
+        "%s has no row for the problem %s on %s; tune it at a level that lists its configs, "
+          .. "or write ps.tuned(FILE, { default = VALUE })",
         source.path,
         show_problem(problem),
         native.device.chip
