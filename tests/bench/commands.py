@@ -109,7 +109,7 @@ def time_other_sizes(job, times):
     job.time("init", "init")
     job.time("devices", "devices")
     job.time("selftest", "selftest", "--device", job.device, "--trials", 2 * times, "--out", "self")
-    job.write(padding=f"c.n % {20 * times}")
+    job.write(padding=f"1, VARIANT = c.n % {20 * times}")
     job.sweep("build, 20 kernels", "build", "--out", "built")
     job.sweep("the same, cached", "build", "--out", "built")
     for commit in range(16 * times):
