@@ -8,8 +8,7 @@
 #include <unistd.h>
 
 void process_settle_environment(void) {
-    // Git sets these for a hook. They override -C, and would aim a checkout at the user's own
-    // index.
+    // Git sets these for a hook. They override -C, and would aim a checkout at the user's index.
     const char *const *misleading = COMMAND(
         "GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE",
         "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_SHALLOW_FILE",

@@ -33,8 +33,7 @@ static bool report(const char *db, const char *out, GError **error) {
     int changes = write_site(trends, out, error);
     if (changes >= 0)
         printf("%s in %s.%s\nSite: %s\n", text_count(changes, "change"),
-               text_count(trends->len, "case"),
-               changes ? "" : " A change shows once there are six runs, and three have it.",
+               text_count(trends->len, "case"), changes ? "" : " " WHEN_A_CHANGE_SHOWS,
                path_join(out, "index.html"));
     return changes >= 0;
 }

@@ -20,5 +20,7 @@ typedef struct {
     const char *reason;                 // if it was accepted
 } TrendChange;
 
+#define WHEN_A_CHANGE_SHOWS "A change shows once there are six runs, and three have it."
+
 Trend *trend_new(const Timeline *timeline);
 void trend_free(Trend *trend);

@@ -55,9 +55,7 @@ static void add_changes_by_range(GString *page, GPtrArray *changes) {
     markup(page,
            "<h2>Changes, latest first</h2>\n<p>%s <a href=\"changes.csv\">changes.csv</a> has them "
            "all.</p>\n",
-           changes->len
-               ? ""
-               : "None was found. A change shows once there are six runs, and three have it.");
+           changes->len ? "" : "None was found. " WHEN_A_CHANGE_SHOWS);
     for (guint i = 0; i < shown; i++) {
         TrendChange *change = changes->pdata[i],
                     *next = i + 1 < shown ? changes->pdata[i + 1] : NULL;

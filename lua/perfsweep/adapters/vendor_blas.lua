@@ -8,8 +8,9 @@ local native = require("perfsweep.native")
 
 local vendor = {}
 
--- What NVIDIA advises for Hopper, and more than AMD does.
-local WORKSPACE_BYTES = 32 << 20
+-- What NVIDIA advises for Hopper, and what hipblaslt-bench gives. With less, a library leaves out
+-- algorithms.
+local WORKSPACE_BYTES = { cuda = 32 << 20, hip = 128 << 20 }
 
 ---@param name string
 ---@param kind string The device that it runs on.
@@ -39,9 +40,13 @@ local function gemm_library(name, kind, file, flags)
         op.a,
         op.b,
         op.c,
-        kind ~= "cpu" and arguments.workspace("u8", WORKSPACE_BYTES) or nil,
+        WORKSPACE_BYTES[kind] and arguments.workspace("u8", WORKSPACE_BYTES[kind]) or nil,
       },
-      options = { in_type = op.a.type, out_type = op.c.type, workspace_bytes = WORKSPACE_BYTES },
+      options = {
+        in_type = op.a.type,
+        out_type = op.c.type,
+        workspace_bytes = WORKSPACE_BYTES[kind],
+      },
     }
   end
   return wrapper
