@@ -1,7 +1,7 @@
 import subprocess
 
 import pytest
-from project import PROGRAM, Project
+from project import PROGRAM, ROOT, Project
 
 
 @pytest.fixture(scope="session")
@@ -16,6 +16,12 @@ def devices():
         [PROGRAM, "devices"], capture_output=True, text=True, check=True
     ).stdout
     return {line.split()[0].split(":")[0]: line for line in listing.splitlines()}
+
+
+@pytest.fixture
+def hiprtc():
+    if not (ROOT / "build/modules/hiprtc.so").exists():
+        pytest.skip("there is no HIP")
 
 
 @pytest.fixture

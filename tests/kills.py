@@ -10,6 +10,8 @@ from project import read_table
 
 CASES = 40
 SWEEP = {"shapes": "{ { n = ps.range(1, 20) } }", "configs": "{ u = { 1, 2 } }"}
+# The fifth problem waits for as long as the file `hold` is there.
+HOLD_FIFTH = """'for (FILE *file; n == 5 && (file = fopen("hold", "r"));) fclose(file)'"""
 
 
 def processes_of(ps):

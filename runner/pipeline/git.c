@@ -4,12 +4,8 @@
 #include "base/process.h"
 
 #define GIT(folder, error, ...)                                                                    \
-    git_text(process_output(                                                                       \
+    intern_take(process_output(                                                                    \
         NULL, COMMAND("git", "--no-optional-locks", "-C", folder, __VA_ARGS__), error))
-
-static const char *git_text(char *output) {
-    return output ? intern_take(output) : NULL;
-}
 
 static const char *describe(const char *path, const char *pathspec) {
     const char *folder = g_file_test(path, G_FILE_TEST_IS_DIR) ? path : path_folder(path);
@@ -140,7 +136,7 @@ static bool check_out(const char *top, const char *commit, const char *folder, G
         "--work-tree", folder, "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c",
         "core.splitIndex=false", "-c", "core.sparseCheckout=false", "read-tree", "--reset", "-u",
         "--no-recurse-submodules", commit);
-    const char *lacking = git_text(process_output(NULL, command, error))
+    const char *lacking = intern_take(process_output(NULL, command, error))
                               ? GIT(folder, error, "ls-files", "--deleted")
                               : NULL;
     return lacking && (!*lacking || fail(error, "git could not check out these files of %s: %s",

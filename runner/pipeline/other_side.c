@@ -42,11 +42,13 @@ static bool take_revision(Session *session, Sweep *sweep, const char *file, GErr
     if (*error)
         return false;
     sweep->base_plan = old ? plan_of_old_suite(session, old, info, error) : g_ptr_array_new();
-    info->base = old ? intern(settings->against)
-                     : intern_printf("%s, which has no %s", settings->against, file);
+    if (!old)
+        info->base = intern_printf("%s, which has no %s", settings->against, file);
+    else if (g_str_has_prefix(old->info.commit, settings->against))
+        info->base = intern(settings->against);
+    else
+        info->base = intern_printf("%s (%.10s)", settings->against, old->info.commit);
     if (old) {
-        if (!g_str_has_prefix(old->info.commit, settings->against))
-            info->base = intern_printf("%s (%.10s)", settings->against, old->info.commit);
         SuiteInfo *listed = run_add_suite(session->run, info);
         listed->problem_names = names_union(listed->problem_names, old->info.problem_names);
         listed->config_names = suite_config_names_since(&old->info, info);

@@ -59,14 +59,19 @@ static void pair_free(void *pair) {
     g_free(pair);
 }
 
+static bool both_kernels(const Run *run, const Comparison *comparison, const Result *result,
+                         Kernel kernels[2]) {
+    return kernels_get(run->folder, comparison->base_kernel, &kernels[0], NULL) &&
+           kernels_get(run->folder, result->kernel, &kernels[1], NULL);
+}
+
 static void take(Details *details, const Summary *summary, const Comparison *comparison) {
     const Run *run = summary->run;
     Detail *detail = g_memdup2(
         &(Detail){comparison, g_hash_table_lookup(summary->results, comparison), .figure = -1},
         sizeof(Detail));
     g_ptr_array_add(details->all, detail);
-    if (!kernels_get(run->folder, comparison->base_kernel, &detail->kernels[0], NULL) ||
-        !kernels_get(run->folder, detail->result->kernel, &detail->kernels[1], NULL))
+    if (!both_kernels(run, comparison, detail->result, detail->kernels))
         return;
     char *key =
         (char *)intern_printf("%s %s", detail->kernels[0].digest, detail->kernels[1].digest);
@@ -84,13 +89,11 @@ void details_look_ahead(const Run *run) {
     g_autoptr(Summary) summary = summary_new(run);
     FOR_EACH (Comparison, each, summary->regressions) {
         const Result *result = g_hash_table_lookup(summary->results, each);
-        Kernel old, new;
-        if (each_index < MOST_REGRESSIONS && result &&
-            kernels_get(run->folder, each->base_kernel, &old, NULL) &&
-            kernels_get(run->folder, result->kernel, &new, NULL)) {
+        Kernel kernels[2];
+        if (each_index < MOST_REGRESSIONS && result && both_kernels(run, each, result, kernels)) {
             const char *arch = run_environment(run, result->environment)->arch;
-            disassemble_ahead(old.path, arch);
-            disassemble_ahead(new.path, arch);
+            disassemble_ahead(kernels[0].path, arch);
+            disassemble_ahead(kernels[1].path, arch);
         }
     }
 }

@@ -6,7 +6,6 @@ import shlex
 import shutil
 
 import pytest
-from project import ROOT
 
 CONFIGS = '{ perfConfig = { "v3:64,64,4,32,32,4,1,1,2,1,1", "v3:64,64,4,32,32,4,1,2,2,1,1", "v3:32,64,4,32,32,4,1,2,2,1,1" } }'
 
@@ -33,9 +32,8 @@ def test_the_page_says_where_and_why(ps):
     assert list(ps(*command[1:], code=1).verdicts.values()) == ["regressed"]
 
 
+@pytest.mark.usefixtures("hiprtc")
 def test_a_new_spill_shows_with_no_gpu(ps):
-    if not (ROOT / "build/modules/hiprtc.so").exists():
-        pytest.skip("there is no HIP")
     ps.write(
         "k.hip",
         """extern "C" __global__ void k(float *x, int n) {

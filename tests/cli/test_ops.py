@@ -64,9 +64,8 @@ def test_a_misspelt_level_is_not_a_nested_config(ps):
     assert "did you mean 'full'" in ps.run(configs="{ tile = { ful = { 1, 2 } } }", code=2).err
 
 
+@pytest.mark.usefixtures("hiprtc")
 def test_every_gpu_kernel_compiles_for_amd(ps):
-    if not (ROOT / "build/modules/hiprtc.so").exists():
-        pytest.skip("there is no HIP")
     ps.write(
         "own.lua",
         f"""local ps = require("perfsweep")

@@ -6,13 +6,17 @@ import subprocess
 import sys
 
 import pytest
-from kills import SWEEP, finished_steps, kill_accepts, kill_runs, processes_of, wait_until
+from kills import (
+    HOLD_FIFTH,
+    SWEEP,
+    finished_steps,
+    kill_accepts,
+    kill_runs,
+    processes_of,
+    wait_until,
+)
 
-# The fifth problem waits for as long as the file `hold` is there.
-HELD = {
-    **SWEEP,
-    "bug": """'for (FILE *file; n == 5 && (file = fopen("hold", "r"));) fclose(file)'""",
-}
+HELD = {**SWEEP, "bug": HOLD_FIFTH}
 
 
 def interrupted(ps, *command, how=signal.SIGKILL, steps=8, **parts):

@@ -11,9 +11,8 @@ def test_it_runs_on_the_cpu(ps, iree):
     assert [(row["status"], row["samples"]) for row in rows] == [("ok", "5")] * 4
 
 
+@pytest.mark.usefixtures("hiprtc")
 def test_it_compiles_for_gfx942(ps, iree):
-    if not (ROOT / "build/modules/hiprtc.so").exists():
-        pytest.skip("there is no HIP")
     done = ps("build", SUITE, *iree, "--arch", "gfx942", "--level", "quick")
     assert list(done.statuses.values()) == ["built"] * 2
     assert len(list((done.folder / "kernels").glob("*.bin"))) == 2

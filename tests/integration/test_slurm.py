@@ -8,13 +8,10 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from kills import finished_steps, wait_until
+from kills import HOLD_FIFTH, finished_steps, wait_until
 
 SWEEP = {"shapes": "{ { n = ps.range(1, 6) } }", "configs": "{ u = { 1, 2 } }"}
-HELD = {
-    **SWEEP,
-    "bug": """'for (FILE *file; n == 5 && (file = fopen("hold", "r"));) fclose(file)'""",
-}
+HELD = {**SWEEP, "bug": HOLD_FIFTH}
 
 
 @pytest.fixture(scope="module")

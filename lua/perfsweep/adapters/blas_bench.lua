@@ -16,8 +16,7 @@ local TYPE_NAMES = { tf32 = "f32_r", fp8 = "f8_r" }
 ---@param trans string The start of the two transpose flags.
 ---@return perfsweep.Words
 local function problem_flags(c, trans)
-  local input, out =
-    TYPE_NAMES[c.dtype] or (c.dtype .. "_r"), (c.out_dtype or common.usual_output(c.dtype)) .. "_r"
+  local input, out = TYPE_NAMES[c.dtype] or (c.dtype .. "_r"), common.output_of(c) .. "_r"
   local first, second = c.layout:sub(2, 2), c.layout:sub(1, 1)
   return {
     "-m",

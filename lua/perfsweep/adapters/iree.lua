@@ -47,7 +47,7 @@ end
 ---@return string source
 ---@return string[] inputs
 local function gemm_source(c, config)
-  local out = c.out_dtype or common.usual_output(c.dtype)
+  local out = common.output_of(c) --[[@as string]]
   local sum = common.sum_type(c.dtype)
   local a, axes_a = operand(c, c.layout:sub(1, 1) == "T" and { "k", "m" } or { "m", "k" }, c.dtype)
   local b, axes_b = operand(c, c.layout:sub(2, 2) == "T" and { "n", "k" } or { "k", "n" }, c.dtype)

@@ -71,7 +71,7 @@ local function config_file(c)
   local input, compute = LETTERS[c.dtype], LETTERS[common.sum_type(c.dtype)]
   return TEMPLATE:format(
     input,
-    LETTERS[c.out_dtype or common.usual_output(c.dtype)],
+    LETTERS[common.output_of(c)],
     compute,
     to_yaml(input ~= compute),
     to_yaml(c.layout:sub(2, 2) == "T"),

@@ -46,8 +46,21 @@ common.ROUNDOFF = { f64 = 2 ^ -53, f32 = 2 ^ -24, f16 = 2 ^ -11, bf16 = 2 ^ -8, 
 
 ---@param dtype string
 ---@return string?
-function common.usual_output(dtype)
+local function usual_output(dtype)
   return DTYPES[dtype] and DTYPES[dtype].out
+end
+
+---@param c perfsweep.Case
+---@return string? type Of its result.
+function common.output_of(c)
+  return c.out_dtype or usual_output(c.dtype)
+end
+
+---@param dtype string
+---@param out string?
+---@return string? out_dtype Nil if `dtype` implies it, so that each problem has one name.
+function common.unusual_output(dtype, out)
+  return out ~= usual_output(dtype) and out or nil
 end
 
 ---@param dtype string

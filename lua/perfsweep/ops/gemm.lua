@@ -23,7 +23,7 @@ local gemm = {
   },
 
   implied = function(c)
-    return { out_dtype = c.out_dtype or common.usual_output(c.dtype) }
+    return { out_dtype = common.output_of(c) }
   end,
 
   operands = function(c, place)

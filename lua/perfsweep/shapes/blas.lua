@@ -139,7 +139,7 @@ local function problem_of(fields, default_type, refuse)
     dtype = dtype,
     alpha = number("alpha", 1),
     beta = number("beta", 0),
-    out_dtype = out ~= common.usual_output(dtype --[[@as string]]) and out or nil,
+    out_dtype = common.unusual_output(dtype --[[@as string]], out),
     layout = (trans_b and "T" or "N") .. (trans_a and "T" or "N"),
   }
   for name, value in pairs(fields) do

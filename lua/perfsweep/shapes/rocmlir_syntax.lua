@@ -47,7 +47,7 @@ local SYNTAX = {
           k = given.k,
           g = given.g,
           dtype = given.dtype,
-          out_dtype = out ~= "" and out ~= common.usual_output(given.dtype) and out or nil,
+          out_dtype = out ~= "" and common.unusual_output(given.dtype, out) or nil,
           layout = (given.trans_a and "T" or "N") .. (given.trans_b and "T" or "N"),
         },
       }
@@ -162,7 +162,7 @@ SYNTAX.conv = {
     for _, name in ipairs(CONV_SIZES) do
       values[name] = c[name]
     end
-    local is_usual = not c.out_dtype or c.out_dtype == common.usual_output(c.dtype)
+    local is_usual = not common.unusual_output(c.dtype, c.out_dtype)
     return is_usual and values.command and values or nil
   end,
   respell = function(values)

@@ -61,7 +61,7 @@ local function common_fields(kind, refuse)
   dtype = dtype == "f32" and tostring(kind.F32XdlMathOp):upper() == "X" and "tf32" or dtype
   return {
     dtype = dtype,
-    out_dtype = out ~= common.usual_output(dtype) and out or nil,
+    out_dtype = common.unusual_output(dtype, out),
     -- Tensile's default for B is transposed.
     layout = ((kind.TransposeB == nil or is_on(kind.TransposeB)) and "T" or "N")
       .. (is_on(kind.TransposeA) and "T" or "N"),
