@@ -69,13 +69,10 @@ def kill_runs(ps, kills, seed):
             "unchanged": CASES * 3 // 4,
         }
         for step in kept:
-            if step["stage"] == "case":
-                assert (
-                    abs(
-                        float(done.results[step["case"]]["time_ns"]) / step["result"]["time_ns"] - 1
-                    )
-                    < 1e-7
-                )
+            # A suspect's time is that of both its timings.
+            if step["stage"] == "case" and step["comparison"]["verdict"] == "unchanged":
+                time_ns = float(done.results[step["case"]]["time_ns"])
+                assert abs(time_ns / step["result"]["time_ns"] - 1) < 1e-7
         samples = Counter(
             (row["case"], row["stage"], row["side"])
             for row in read_table(done.folder / "samples.csv")

@@ -11,7 +11,11 @@
 #define PS_THREADS (gridDim.x * (ps_u64)blockDim.x)
 #else
 #define PS_GPU 0
+#ifdef __cplusplus
+#define PS_KERNEL extern "C" void
+#else
 #define PS_KERNEL void
+#endif
 #define PS_INLINE static inline __attribute__((always_inline))
 #define PS_THREAD 0
 #define PS_THREADS 1

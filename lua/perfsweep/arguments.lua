@@ -1,6 +1,7 @@
 -- A kernel's arguments: buffers, which the runner allocates and fills, and scalars.
 local check = require("perfsweep.check")
 local mistake = require("perfsweep.mistake")
+local unwritten = require("perfsweep.unwritten")
 
 local arguments = {}
 
@@ -13,6 +14,14 @@ local arguments = {}
 ---@field min? number
 ---@field max? number
 ---@field fill? number
+---@field unwritten? perfsweep.Stripes[]
+
+---@class perfsweep.BufferOptions
+---@field min? number
+---@field max? number
+---@field fill? number
+---@field width? integer The elements in a row, for `unwritten`. All of them if absent.
+---@field unwritten? fun(row: integer): integer?, integer? The first and the last column to leave alone.
 
 ---@class perfsweep.Scalar
 ---@field type perfsweep.Type
@@ -41,6 +50,7 @@ arguments.TYPE_BYTES = {
 local BUFFER, SCALAR = {}, {}
 local RANDOM_OPTIONS = { min = "!number", max = "!number" }
 local FILL_OPTIONS = { fill = "number" }
+local OUTPUT_OPTIONS = { fill = "number", width = "number", unwritten = "function" }
 
 ---@param value any
 ---@return boolean
@@ -54,9 +64,26 @@ function arguments.is_scalar(value)
   return getmetatable(value) == SCALAR
 end
 
+---@param count integer
+---@param options perfsweep.BufferOptions
+---@return perfsweep.Stripes[]?
+local function unwritten_part(count, options)
+  if not options.unwritten and not options.width then
+    return nil
+  end
+  local place = mistake.here()
+  if not options.unwritten then
+    mistake.raise(place, "'width' is the length of a row for 'unwritten'; add that, or remove it")
+  elseif options.fill then
+    mistake.raise(place, "an output has either 'fill' or 'unwritten'; remove one")
+  end
+  local width = check.integer(place, "'width'", options.width or count, 1, count)
+  return unwritten.stripes(options.unwritten, width, count, place)
+end
+
 ---@param role string
 ---@param schema table<string, string>
----@return fun(type: perfsweep.Type, count: integer, options?: {min?: number, max?: number, fill?: number}): perfsweep.Buffer
+---@return fun(type: perfsweep.Type, count: integer, options?: perfsweep.BufferOptions): perfsweep.Buffer
 local function buffer_maker(role, schema)
   local size = ("the element count of ps.%s(type, count)"):format(role)
   return function(type, count, options)
@@ -75,6 +102,7 @@ local function buffer_maker(role, schema)
       then
         mistake.raise(mistake.here(), "min and max must be finite, and min no more than max")
       end
+      buffer.unwritten = unwritten_part(count, options)
     end
     return setmetatable(buffer, BUFFER)
   end
@@ -82,7 +110,7 @@ end
 
 arguments.input = buffer_maker("input", RANDOM_OPTIONS)
 arguments.inout = buffer_maker("inout", RANDOM_OPTIONS)
-arguments.output = buffer_maker("output", FILL_OPTIONS)
+arguments.output = buffer_maker("output", OUTPUT_OPTIONS)
 arguments.workspace = buffer_maker("workspace", FILL_OPTIONS)
 
 ---@param name perfsweep.Type

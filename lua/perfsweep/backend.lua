@@ -1,5 +1,6 @@
 -- What every backend is: a way from a case to a request for the runner's build pool.
 local mistake = require("perfsweep.mistake")
+local native = require("perfsweep.native")
 local tables = require("perfsweep.tables")
 
 local backend = {}
@@ -36,6 +37,17 @@ end
 ---@return perfsweep.Backend
 function backend.new(members)
   return setmetatable(members, BACKEND)
+end
+
+---What the runner builds. For a revision's suite it says how to keep out of the working tree.
+---@param chosen perfsweep.Backend
+---@param inputs perfsweep.BuildInputs
+---@return table
+function backend.request_of(chosen, inputs)
+  local request = chosen.request(inputs)
+  request.checkout, request.tree = native.checkout, native.tree
+  request.environment = native.environment[1] and native.environment or nil
+  return request
 end
 
 ---@param suite perfsweep.Suite

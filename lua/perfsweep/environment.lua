@@ -26,6 +26,39 @@ local function guard_globals()
   })
 end
 
+---A revision's suite, and the commands that it runs, see the variables that lead into its own tree.
+local function use_own_tree()
+  local values, exports, getenv = {}, "", os.getenv
+  for _, setting in ipairs(native.environment) do
+    local name, value = setting:match("^([^=]*)=(.*)$")
+    values[name] = value
+    if name:find("^[%a_][%w_]*$") and name ~= "PWD" then
+      exports = exports .. ("export %s='%s'; "):format(name, (value:gsub("'", "'\\''")))
+    end
+  end
+  rawset(os, "getenv", function(name)
+    return values[name] or getenv(name)
+  end)
+  for library, name in pairs({ [io] = "popen", [os] = "execute" }) do
+    local run = library[name]
+    rawset(library, name, function(command, ...)
+      return run(command and exports .. command, ...)
+    end)
+  end
+end
+
+local function note_inputs()
+  for _, name in ipairs({ "open", "lines" }) do
+    local open = io[name]
+    rawset(io, name, function(path, ...)
+      if type(path) == "string" then
+        native.note_input(path)
+      end
+      return open(path, ...)
+    end)
+  end
+end
+
 ---@param name string
 ---@return function|string
 ---@return string?
@@ -39,6 +72,10 @@ end
 
 function environment.set_up()
   guard_globals()
+  note_inputs()
+  if native.checkout then
+    use_own_tree()
+  end
   -- After the built-in modules, so that no file can stand in for one.
   table.insert(package.searchers, 3, search_beside_suite)
 end

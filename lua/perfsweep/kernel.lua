@@ -88,19 +88,23 @@ local function amount(value, what, place)
   return value
 end
 
+---@param described table
 ---@param suite perfsweep.Suite
 ---@param c perfsweep.Case
 ---@param operands perfsweep.Operands
----@return number? relative
----@return number? absolute
-local function tolerance_of(suite, c, operands)
-  local tolerance, place =
-    setting(suite, "tolerance", c) or operands.tolerance, mistake.at(suite.place, "tolerance")
+local function add_tolerance(described, suite, c, operands)
+  local own, place = setting(suite, "tolerance", c), mistake.at(suite.place, "tolerance")
+  local tolerance, rows = own or operands.tolerance, not own and operands.row_tolerance
   if type(tolerance) ~= "table" then
-    return amount(tolerance, "tolerance", suite.place)
+    described.relative = amount(tolerance, "tolerance", suite.place)
+    return
   end
   check.options(place, "'tolerance'", tolerance, { rel = "number", abs = "number" })
-  return amount(tolerance.rel, "rel", place), amount(tolerance.abs, "abs", place)
+  described.relative = amount(tolerance.rel, "rel", place)
+  described.absolute = amount(tolerance.abs, "abs", place)
+  if rows then
+    described.of_row, described.row_length, described.row_stride = rows.share, rows.length, rows.stride
+  end
 end
 
 ---The kernel's flags, then an argument for each value with a prefix. A prefix that ends in a space
@@ -171,7 +175,7 @@ function kernel.describe(suite, c, shared)
   described.resolved_config = spec.config
   described.known_failure = kernel.reason(suite, "known_failure", c)
   described.threshold_pct = amount(setting(suite, "threshold", c), "threshold", suite.place)
-  described.relative, described.absolute = tolerance_of(suite, c, operands)
+  add_tolerance(described, suite, c, operands)
 
   if not shared.references then
     shared.references = {}

@@ -1,6 +1,8 @@
 -- How a backend builds and runs one case, as the runner takes it.
+local backend = require("perfsweep.backend")
 local code_objects = require("perfsweep.code_objects")
 local hooks = require("perfsweep.hooks")
+local mistake = require("perfsweep.mistake")
 local native = require("perfsweep.native")
 local record = require("perfsweep.record")
 local tables = require("perfsweep.tables")
@@ -44,7 +46,7 @@ end
 ---@return perfsweep.Launch defaults
 function launching.describe(chosen, suite, inputs, spec, operands, place)
   local c, leading = inputs.case, operands.args or {}
-  local described = { build = chosen.request(inputs) }
+  local described = { build = backend.request_of(chosen, inputs) }
   local defaults = {
     entry = spec.entry or chosen.entry,
     args = spec.args or operands.args,
@@ -52,7 +54,9 @@ function launching.describe(chosen, suite, inputs, spec, operands, place)
     block = spec.block,
     shared = spec.shared,
   }
-  if chosen.tool then
+  if spec.launches and (chosen.tool or chosen.extract or chosen.library) then
+    mistake.raise(mistake.at(place, "launches"), "%s makes its own launches; remove 'launches'", chosen.name)
+  elseif chosen.tool then
     described.launch, described.is_opaque = record.new({ {} }, NO_LAUNCH, {}, place), true
     described.launch.tool = chosen.tool(inputs)
     described.reader = hooks.add(function(output)

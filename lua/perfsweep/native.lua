@@ -23,6 +23,7 @@
 ---@field working_folder string Where perfsweep was started.
 ---@field checkout? string For a suite from a git revision: the top of the user's checkout,
 ---@field tree? string and the top of the revision's.
+---@field environment string[] NAME=VALUE, where a revision's suite needs another value than ours.
 local native = {}
 
 ---@param word string
@@ -38,6 +39,14 @@ function native.value_text(value) end
 ---@return string absolute
 ---@return boolean exists
 function native.resolve(path) end
+
+---@param path string Absolute.
+---@return string path For a suite from a git revision, one in the working tree leads into the revision's.
+function native.in_own_tree(path) end
+
+---Keeps the run from replacing a file that the suite reads.
+---@param path string
+function native.note_input(path) end
 
 ---Tells the time limit that the suite is not stuck, as reading a long file is not.
 function native.note_progress() end

@@ -66,23 +66,18 @@ function parameters.get(name, default)
 end
 
 ---A path from --set. Like any path on a command line, it starts at the working folder.
----For a suite from a git revision, a relative one within the checkout leads into that revision.
+---For a suite from a git revision, one within the checkout leads into that revision.
 ---@param name string
 ---@return string path Empty if it is not set.
 function parameters.path(name)
   local path = parameters.get(name, "")
-  if path == "" or path:sub(1, 1) == "/" then
-    return path
-  end
   local home = path:sub(1, 2) == "~/" and os.getenv("HOME")
   if home then
-    return home .. path:sub(2)
+    path = home .. path:sub(2)
+  elseif path ~= "" and path:sub(1, 1) ~= "/" then
+    path = native.resolve(native.working_folder .. "/" .. path)
   end
-  path = native.resolve(native.working_folder .. "/" .. path)
-  -- Otherwise both sides of --against would use one toolchain, and its change would pass.
-  local checkout = native.checkout
-  local is_inside = checkout and (path .. "/"):sub(1, #checkout + 1) == checkout .. "/"
-  return is_inside and native.tree .. path:sub(#checkout + 1) or path
+  return native.in_own_tree(path)
 end
 
 return parameters

@@ -1,4 +1,5 @@
 -- How the kernel that gives a case's expected output is built and launched.
+local backend = require("perfsweep.backend")
 local check = require("perfsweep.check")
 local mistake = require("perfsweep.mistake")
 local record = require("perfsweep.record")
@@ -24,6 +25,10 @@ function reference.shared_buffers(buffers)
         buffer.min,
         buffer.max
       )
+      for _, each in ipairs(buffer.unwritten or {}) do
+        local numbers = { each.first, each.length, each.times, each.step, each.growth }
+        parts[index] = parts[index] .. " " .. table.concat(numbers, ":")
+      end
     end
   end
   return shared, table.concat(parts, ",")
@@ -52,7 +57,7 @@ function reference.of_suite(suite, inputs, defaults, buffers)
   end
   local launch = { entry = options.entry, grid = own.grid, block = own.block, shared = own.shared }
   return {
-    build = suite.reference_backend.request({
+    build = backend.request_of(suite.reference_backend, {
       case = inputs.case,
       defines = own.defines or inputs.defines,
       flags = flags,

@@ -125,6 +125,9 @@ local function check_parts(self)
       mistake.at(place, "name"),
       "the suite does not say how to launch a case; add kernel = function(c) return { args = ... } end"
     )
+  elseif self.backend.tool and (self.reference or self.tolerance) then
+    local key = self.reference and "reference" or "tolerance"
+    mistake.raise(mistake.at(place, key), "a tool has its own buffers, so '%s' would check nothing; remove it", key)
   elseif self.cache and self.cache ~= "cold" and self.cache ~= "warm" then
     mistake.unknown(
       mistake.at(place, "cache"),

@@ -59,6 +59,16 @@ local function show_problem(problem)
   return table.concat(parts, " ")
 end
 
+---@param source perfsweep.TuningSource
+---@return any
+local function refuse_absent_table(source)
+  return mistake.raise(
+    source.place,
+    "there is no file %s; paths start at the suite's folder, and perfsweep tune writes such tables",
+    source.path
+  )
+end
+
 ---Each level asks for the table, and it is read once.
 ---@param source perfsweep.TuningSource
 ---@param suite perfsweep.Suite
@@ -69,11 +79,7 @@ local function table_of(source, suite, name)
   if suite.tuning_tables[key] then
     return suite.tuning_tables[key]
   elseif not select(2, native.resolve(source.path)) then
-    mistake.raise(
-      source.place,
-      "there is no file %s; paths start at the suite's folder, and perfsweep tune writes such tables",
-      source.path
-    )
+    refuse_absent_table(source)
   elseif not source.path:lower():find("%.tsv$") then
     suite.tuning_tables[key] = tuning_csv.read(source.path, suite)
   elseif suite.op then
@@ -143,6 +149,12 @@ end
 ---@return string[] names
 ---@return fun(problem: perfsweep.Case): perfsweep.Case[]
 function tuned.configs_of(source, suite)
+  -- Only a level that runs needs its table, so that another can be tuned before there is one.
+  if not select(2, native.resolve(source.path)) then
+    return {}, function()
+      return refuse_absent_table(source)
+    end
+  end
   local tuning = table_of(source, suite, "perfConfig")
   return tuning.names, with_default(source, tuning, #tuning.names == 1 and tuning.names[1] or nil)
 end

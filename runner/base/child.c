@@ -1,45 +1,47 @@
 #include "base/child.h"
 
 #include "base/files.h"
+#include "base/process.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { OUTPUT_END_BYTES = 32 << 10, LIVENESS_MS = 200 };
+enum { LIVENESS_MS = 200, CHUNK_BYTES = 1 << 16 };
 
 struct Child {
     GPid pid; // zero once it has been reaped
     int channel;
-    int output;
-    GString *received;
+    int output; // a pipe, which is emptied while we wait; -1 after its end
+    GString *received, *printed;
 };
 
-Child *child_start(const char *role, GError **error) {
-    int ends[2];
-    int output = memfd_create("output", MFD_CLOEXEC);
-    if (output < 0 || fcntl(output, F_SETFL, O_APPEND) != 0 ||
+Child *child_start(const char *role, const char *const *environment_changes, GError **error) {
+    int ends[2], output[2];
+    if (pipe2(output, O_CLOEXEC) != 0 || fcntl(output[0], F_SETFL, O_NONBLOCK) != 0 ||
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
         fail_errno(error, "start", role);
         return NULL;
     }
     g_autoptr(Child) child = g_new(Child, 1);
-    *child = (Child){.channel = ends[0], .output = output, .received = g_string_new(NULL)};
+    *child = (Child){0, ends[0], output[0], g_string_new(NULL), g_string_new(NULL)};
     const char *argv[] = {"/proc/self/exe", "perfsweep", role, NULL};
+    g_auto(GStrv) environment = environment_with(environment_changes);
     // Our descriptors close on exec. Saying so lets GLib use posix_spawn in place of a slow fork.
     GSpawnFlags flags =
         G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
-    bool started = g_spawn_async_with_fds(NULL, (char **)argv, NULL, flags, NULL, NULL, &child->pid,
-                                          ends[1], output, output, error);
+    bool started = g_spawn_async_with_fds(NULL, (char **)argv, environment, flags, NULL, NULL,
+                                          &child->pid, ends[1], output[1], output[1], error);
     close(ends[1]);
+    close(output[1]);
     return started ? g_steal_pointer(&child) : NULL;
 }
 
@@ -60,7 +62,9 @@ void child_stop(Child *child) {
     if (child->pid)
         reap(child);
     close(child->channel);
-    close(child->output);
+    if (child->output >= 0)
+        close(child->output);
+    g_string_free(child->printed, true);
     g_string_free(child->received, true);
     g_free(child);
 }
@@ -96,9 +100,22 @@ static void send_line(int channel, json_object *message) {
     }
 }
 
+// No more than the pipe holds, so that a child that never stops printing cannot keep us here.
+static void read_output(Child *child) {
+    char chunk[CHUNK_BYTES];
+    ssize_t size =
+        child->output < 0 ? -1 : TEMP_FAILURE_RETRY(read(child->output, chunk, sizeof chunk));
+    if (size > 0)
+        text_keep_ends(g_string_append_len(child->printed, chunk, size));
+    if (size == 0) {
+        close(child->output);
+        child->output = -1;
+    }
+}
+
 void child_send(Child *child, json_object *request) {
-    if (ftruncate(child->output, 0) != 0)
-        g_warn_if_reached();
+    read_output(child);
+    g_string_truncate(child->printed, 0);
     send_line(child->channel, request);
 }
 
@@ -112,13 +129,16 @@ static bool read_line(Child *child, double deadline) {
     GString *line = g_string_truncate(child->received, 0);
     while (line->len == 0 || line->str[line->len - 1] != '\n') {
         double left_ms = ceil((deadline - seconds_now()) * 1000);
-        struct pollfd readable = {.fd = child->channel, .events = POLLIN};
-        if (poll(&readable, 1, (int)CLAMP(left_ms, 0, LIVENESS_MS)) <= 0) {
+        struct pollfd ends[] = {{child->channel, POLLIN}, {child->output, POLLIN}};
+        poll(ends, G_N_ELEMENTS(ends), (int)CLAMP(left_ms, 0, LIVENESS_MS));
+        if (ends[1].revents)
+            read_output(child);
+        if (!ends[0].revents) {
             if (left_ms <= 0 || has_exited(child))
                 return false;
             continue;
         }
-        char chunk[1 << 16];
+        char chunk[CHUNK_BYTES];
         ssize_t size = TEMP_FAILURE_RETRY(read(child->channel, chunk, sizeof chunk));
         if (size <= 0)
             return false;
@@ -144,22 +164,9 @@ json_object *child_receive(Child *child, double timeout_s, ChildFault *fault) {
     return NULL;
 }
 
-static void append_output(GString *text, int output, off_t offset, size_t size) {
-    g_autofree char *part = g_malloc(size + 1);
-    ssize_t got = pread(output, part, size, offset);
-    g_string_append_len(text, part, MAX(got, 0));
-}
-
 char *child_output(Child *child) {
-    g_autoptr(GString) text = g_string_new(NULL);
-    off_t size = lseek(child->output, 0, SEEK_END);
-    bool whole = size <= (off_t)2 * OUTPUT_END_BYTES;
-    append_output(text, child->output, 0, whole ? (size_t)MAX(size, 0) : OUTPUT_END_BYTES);
-    if (!whole) {
-        g_string_append(text, "\n[...]\n");
-        append_output(text, child->output, size - OUTPUT_END_BYTES, OUTPUT_END_BYTES);
-    }
-    return g_utf8_make_valid(text->str, (gssize)text->len);
+    read_output(child);
+    return g_utf8_make_valid(child->printed->str, (gssize)child->printed->len);
 }
 
 G_NORETURN static void end_process_group(void) {

@@ -12,8 +12,9 @@ typedef struct {
     const char *how; // "was killed by SIGSEGV (Segmentation fault)"
 } ChildFault;
 
-// The child and all that it starts end when this process does, however that happens.
-Child *child_start(const char *role, GError **error);
+// The child and all that it starts end when this process does, however that happens. The changes
+// are NAME=VALUE, and may be NULL.
+Child *child_start(const char *role, const char *const *environment_changes, GError **error);
 void child_stop(Child *child);
 // The same, without waiting: a driver takes a tenth of a second to let go of a process.
 void child_dismiss(Child *child);

@@ -19,11 +19,14 @@ typedef struct {
     FieldKind kind;
     size_t offset;
     const char *const *choices;
+    int since_format; // tables of earlier formats lack the column
 } Field;
 
 #define FIELD_AS(name, Type, member, kind)                                                         \
     { name, FIELD_##kind, offsetof(Type, member), NULL }
 #define FIELD(Type, member, kind) FIELD_AS(#member, Type, member, kind)
+#define FIELD_SINCE(format, Type, member, kind)                                                    \
+    { #member, FIELD_##kind, offsetof(Type, member), NULL, format }
 #define CHOICE(Type, member, choices)                                                              \
     { #member, FIELD_CHOICE, offsetof(Type, member), choices }
 

@@ -1,5 +1,7 @@
 #include "base/files.h"
 
+#include "base/memo.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -24,6 +26,22 @@ const char *path_real(const char *path) {
 
 bool path_exists(const char *path) {
     return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+bool path_is_within(const char *path, const char *folder) {
+    size_t length = strlen(folder);
+    return strncmp(path, folder, length) == 0 &&
+           (!path[length] || path[length] == '/' || length == 1);
+}
+
+static Memo inputs;
+
+void input_remember(const char *path) {
+    memo_keep(&inputs, path_real(path), "");
+}
+
+bool is_input(const char *path) {
+    return memo_recall(&inputs, path_real(path));
 }
 
 const char *cache_path(const char *name) {
@@ -62,6 +80,16 @@ bool folder_make(const char *path, GError **error) {
     return g_mkdir_with_parents(path, 0777) == 0 || fail_errno(error, "create the folder", path);
 }
 
+bool folder_sync(const char *path, GError **error) {
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    // Some file systems have no such thing.
+    bool synced = (folder >= 0 && (fsync(folder) == 0 || errno == EINVAL)) ||
+                  fail_errno(error, "write", path);
+    if (folder >= 0)
+        close(folder);
+    return synced;
+}
+
 GPtrArray *folder_list(const char *path) {
     GPtrArray *names = g_ptr_array_new();
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
@@ -69,6 +97,15 @@ GPtrArray *folder_list(const char *path) {
         g_ptr_array_add(names, (char *)intern(name));
     sort_texts(names);
     return names;
+}
+
+void folder_remove_matching(const char *path, const char *pattern) {
+    g_autoptr(GRegex) regex = g_regex_new(intern_printf("^(%s)$", pattern), G_REGEX_RAW, 0, NULL);
+    g_autoptr(GPtrArray) names = folder_list(path);
+    FOR_EACH (const char, name, names)
+        if (g_regex_match(regex, name, 0, NULL) && !is_input(path_join(path, name)))
+            unlink(path_join(path, name));
+    rmdir(path);
 }
 
 static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
@@ -102,6 +139,7 @@ GPtrArray *resources_extract(const char *from, const char *to, GError **error) {
 }
 
 char *file_read_text(const char *path, GError **error) {
+    input_remember(path);
     struct stat status;
     if (stat(path, &status) == 0 && status.st_size > 1 << 30) {
         fail(error, "%s is larger than the limit of 1 GiB; split it", path);

@@ -70,6 +70,16 @@ const char *text_error_line(const char *log) {
     return intern_take(g_utf8_substring(chosen, 0, MIN(g_utf8_strlen(chosen, -1), LONGEST_NOTE)));
 }
 
+GString *text_keep_ends(GString *log) {
+    static const char GAP[] = "\n[...]\n";
+    const size_t end_bytes = 32 << 10, gap_bytes = strlen(GAP);
+    if (log->len <= 2 * end_bytes + gap_bytes)
+        return log;
+    memcpy(log->str + end_bytes, GAP, gap_bytes);
+    return g_string_erase(log, (gssize)(end_bytes + gap_bytes),
+                          (gssize)(log->len - 2 * end_bytes - gap_bytes));
+}
+
 const char *text_shell_word(const char *word) {
     size_t plain = strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=:,./@%");
     return *word && !word[plain] ? intern(word) : intern_take(g_shell_quote(word));

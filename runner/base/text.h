@@ -17,6 +17,9 @@ const char *text_span(double seconds);
 // The line of a compiler's or a runtime's output that best says what went wrong.
 const char *text_error_line(const char *log);
 
+// Cuts the middle out of a long log, and gives the log back. More may be appended and cut again.
+GString *text_keep_ends(GString *log);
+
 // `word`, quoted for a shell only where it has to be.
 const char *text_shell_word(const char *word);
 

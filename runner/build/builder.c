@@ -3,6 +3,7 @@
 #include "base/child.h"
 #include "base/files.h"
 #include "base/process.h"
+#include "build/watch.h"
 #include "device/registry.h"
 
 #include <link.h>
@@ -10,6 +11,8 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+static const gint64 MOST_CODE_BYTES = 1 << 30;
 
 static const CompilerOps *load_compiler(const CompilerOps **loaded, json_object *request,
                                         GError **error) {
@@ -50,13 +53,10 @@ static bool enter_folder(json_object *request, GError **error) {
     return chdir(folder) == 0 || fail_errno(error, "enter", folder);
 }
 
-static bool compile(void *state, json_object *request, json_object *reply G_GNUC_UNUSED,
-                    GError **error) {
-    const CompilerOps *compiler = load_compiler(state, request, error);
+static bool compile_source(const CompilerOps *compiler, json_object *request, GError **error) {
     g_auto(GStrv) flags = json_get_texts(request, "arguments");
     g_autofree char *source = NULL;
-    if (!compiler || !enter_folder(request, error) ||
-        !g_file_get_contents(json_get_text(request, "source"), &source, NULL, error))
+    if (!g_file_get_contents(json_get_text(request, "source"), &source, NULL, error))
         return false;
     char *code = NULL;
     size_t size = 0;
@@ -69,14 +69,40 @@ static bool compile(void *state, json_object *request, json_object *reply G_GNUC
     return built;
 }
 
-static bool run_command(void *state G_GNUC_UNUSED, json_object *request,
-                        json_object *reply G_GNUC_UNUSED, GError **error) {
+static bool run_program(json_object *request, GError **error) {
     g_auto(GStrv) argv = json_get_texts(request, "arguments");
-    g_auto(GStrv) environment = json_get_texts(request, "environment");
+    gint64 most_bytes = json_get_integer(request, "most_stdout_bytes");
     Redirection to = {json_get_text(request, "stdin"), json_get_text(request, "stdout"),
-                      (const char *const *)environment};
-    return enter_folder(request, error) &&
-           process_run_redirected((const char *const *)argv, &to, error);
+                      most_bytes ? most_bytes : MOST_CODE_BYTES};
+    return process_run_redirected((const char *const *)argv, &to, error);
+}
+
+// In the job's folder and environment, and watched if it asks. With no compiler, runs a program.
+static bool do_job(const CompilerOps *compiler, json_object *request, json_object *reply,
+                   GError **error) {
+    if (!enter_folder(request, error))
+        return false;
+    bool is_watched = json_get_integer(request, "watch") && watch_start();
+    if (is_watched)
+        g_free(watch_take_log());
+    g_auto(GStrv) changes = json_get_texts(request, "environment");
+    g_auto(GStrv) undoing = environment_change((const char *const *)changes);
+    bool succeeded =
+        compiler ? compile_source(compiler, request, error) : run_program(request, error);
+    g_strfreev(environment_change((const char *const *)undoing));
+    g_autofree char *log = is_watched ? watch_take_log() : g_strdup_printf("%c\t\n", TOUCH_UNKNOWN);
+    json_set_text(reply, "reads", log);
+    return succeeded;
+}
+
+static bool compile(void *state, json_object *request, json_object *reply, GError **error) {
+    const CompilerOps *compiler = load_compiler(state, request, error);
+    return compiler && do_job(compiler, request, reply, error);
+}
+
+static bool run_command(void *state G_GNUC_UNUSED, json_object *request, json_object *reply,
+                        GError **error) {
+    return do_job(NULL, request, reply, error);
 }
 
 void builder_main(void) {

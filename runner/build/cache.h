@@ -2,13 +2,22 @@
 // written only costs time, so neither is an error.
 #pragma once
 
-#include "base/base.h"
+#include "base/memo.h"
 
-GBytes *cache_fetch(const char *key);
-void cache_store(const char *key, GBytes *code);
-bool cache_has(const char *key);
+// The cache as one run sees it: each list of files is held against the disk once. Start it as
+// zeros.
+typedef struct {
+    Memo files; // by list and folder; see cache_find
+    gssize stored_bytes;
+} Cache;
+
+// `key` is of all but the files that the build reads, and `folder` is where it runs. Gives the code
+// of an earlier build whose files are all as they were, and sets `*files` to those that it read.
+GBytes *cache_find(Cache *cache, const char *key, const char *folder, const char **files);
+// `list` is from reads_list.
+void cache_add(Cache *cache, const char *key, const char *list, GBytes *code);
 
 // In bytes, from PERFSWEEP_CACHE_SIZE. Only a value that makes no sense fails.
 bool cache_limit(gint64 *bytes, GError **error);
-// Removes the entries that were used longest ago, after this process has added some bytes.
-void cache_trim(gint64 limit, gint64 added);
+// Also removes the entries that were used longest ago, if it has added some.
+void cache_close(Cache *cache, gint64 limit);

@@ -5,40 +5,38 @@
 #include "build/fingerprint.h"
 #include "build/step.h"
 
-static const char *program_path(const char *program, const char *folder) {
-    char *path = strchr(program, '/') ? g_canonicalize_filename(program, folder)
-                                      : g_find_program_in_path(program);
-    return path ? intern_take(path) : program;
-}
-
 static const char *compile_sources(json_object *request) {
     json_object *steps = json_get(request, "steps");
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
     for (size_t i = 0; i < json_length(steps); i++) {
         g_auto(GStrv) command = json_get_texts(json_at(steps, i), "command");
-        g_strv_builder_addv(builder, (const char **)command + 1);
+        for (char **word = command + 1; *word; word++) {
+            g_autofree char *path = g_canonicalize_filename(*word, request_folder(request));
+            digest_add(checksum, fingerprint_briefly(path));
+        }
     }
-    g_auto(GStrv) arguments = g_strv_builder_end(builder);
-    return fingerprint_inputs("", json_get_text(request, "folder"), (const char *const *)arguments);
+    return digest_finish(checksum);
 }
 
+// Any program may read any variable. The toolchain stands for what it learns in other ways.
 static const char *compile_key(const Toolchain *toolchain, json_object *request) {
     if (!json_get(request, "toolchain"))
         return NULL;
-    const char *folder = json_get_text(request, "folder");
-    g_auto(GStrv) command = json_get_texts(json_at(json_get(request, "steps"), 0), "command");
     g_auto(GStrv) tools = json_get_texts(request, "toolchain");
-    const char *inputs = compile_sources(request);
-    if (!inputs)
-        return NULL;
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
     // The identity of the C compiler says what -march=native means on this machine.
-    const char *parts[] = {json_compact(request), inputs, toolchain->arch, toolchain->identity,
-                           fingerprint_tool(program_path(command[0], folder))};
+    const char *parts[] = {json_get_text(request, "steps"),
+                           json_get_text(request, "files"),
+                           request_folder(request),
+                           request_environment_digest(request, variable_may_matter),
+                           toolchain->arch,
+                           toolchain->identity};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         digest_add(checksum, parts[i]);
-    for (char **tool = tools; *tool; tool++)
-        digest_add(checksum, fingerprint_tool(*tool));
+    for (char **tool = tools; *tool; tool++) {
+        digest_add(checksum, fingerprint_path(*tool));
+        digest_add(checksum, fingerprint_linked(*tool, fingerprint_path));
+    }
     return digest_finish(checksum);
 }
 

@@ -1,4 +1,4 @@
-// Digests of what a build reads, for its cache key. Safe to call from any thread.
+// Digests of files, to tell whether they have changed. Safe to call from any thread.
 #pragma once
 
 #include "base/base.h"
@@ -6,10 +6,9 @@
 // Of a file's contents, or of every file below a folder. "absent" if there is nothing to read.
 const char *fingerprint_path(const char *path);
 
-// Of a program or library, and the shared libraries that it is linked with.
-const char *fingerprint_tool(const char *path);
+// Of a file's contents, but of a large one only its size and its two ends. That tells two builds of
+// a library apart, and never stands for one in the cache.
+const char *fingerprint_briefly(const char *path);
 
-// Of the headers that `source` reaches, given a compiler's `arguments`, and of the files that
-// those arguments name. Relative paths start at `folder`. NULL if they cannot all be known.
-const char *fingerprint_inputs(const char *source, const char *folder,
-                               const char *const *arguments);
+// Of the shared libraries that a program or a library is linked with, each by `of_file`.
+const char *fingerprint_linked(const char *path, const char *(*of_file)(const char *path));

@@ -1,13 +1,17 @@
 #include "build/pool.h"
 
+#include "base/checkout.h"
 #include "base/files.h"
-#include "base/text.h"
 #include "build/backend.h"
 #include "build/builder.h"
+#include "build/builders.h"
 #include "build/cache.h"
-#include "build/step.h"
+#include "build/reads.h"
+#include "build/watch.h"
 #include "code/code_object.h"
+#include "model/device_facts.h"
 #include "store/kernels.h"
+#include "store/run_folder.h"
 
 #include <errno.h>
 
@@ -22,15 +26,15 @@ struct BuildPool {
     Toolchain toolchain;
     const char *scratch;
     GThreadPool *threads;
-    GAsyncQueue *idle_builders;
+    Builders *builders;
+    Cache cache;
+    Memo old_side_files; // the lists of files that were found to be the old side's own
     GMutex lock;
     GCond finished;
     GHashTable *tasks;      // by request
-    GHashTable *keys;       // the same
     GHashTable *extractors; // the same
     guint done, serial;
     gint64 cache_limit;
-    gssize stored_bytes;
 };
 
 static void task_free(void *data) {
@@ -40,77 +44,84 @@ static void task_free(void *data) {
     g_free(task);
 }
 
-static bool run_job(BuildPool *pool, json_object *job, Build *build, GError **error) {
-    g_autoptr(Child) builder = g_async_queue_try_pop(pool->idle_builders);
-    if (!builder && !(builder = child_start(BUILDER_ROLE, error)))
-        return false;
-    child_send(builder, job);
-    ChildFault fault = {0};
-    g_autoptr(json_object) reply = child_receive(builder, pool->target.timeout_s, &fault);
-    const char *failure =
-        reply ? json_get_text(reply, "error") : intern_printf("the compiler %s", fault.how);
-    if (failure) {
-        g_autofree char *output = child_output(builder);
-        const char *line = reply ? text_error_line(output) : "";
-        bool is_refusal = reply && json_get(job, "failure");
-        build->status = fault.timed_out ? STATUS_TIMEOUT
-                        : is_refusal    ? STATUS_INAPPLICABLE
-                                        : STATUS_BUILD_FAILED;
-        build->log = step_log(job, output, failure);
-        fail(error, "%s", *line ? line : failure);
-    }
-    if (reply)
-        g_async_queue_push(pool->idle_builders, g_steal_pointer(&builder));
-    return !failure;
-}
-
-static GBytes *compile(BuildPool *pool, const Backend *backend, json_object *request, Build *build,
-                       GError **error) {
+// With `reads`, the build is watched.
+static GBytes *compile_once(BuildPool *pool, json_object *request, GString *reads, Build *build,
+                            bool *is_in_doubt, GError **error) {
     const char *folder = intern_printf("%s/%u", pool->scratch, g_atomic_int_add(&pool->serial, 1));
     const char *output = path_join(folder, "kernel.bin");
     g_autoptr(json_object) jobs =
-        folder_make(folder, error) ? backend->jobs(&pool->toolchain, request, output, error) : NULL;
-    g_autoptr(GBytes) code = NULL;
-    for (size_t i = 0; i < json_length(jobs) && !*error; i++)
-        run_job(pool, json_at(jobs, i), build, error);
-    if (!*error && (!(code = file_read(output, NULL)) || !g_bytes_get_size(code)))
+        folder_make(folder, error)
+            ? backend_of(request)->jobs(&pool->toolchain, request, output, error)
+            : NULL;
+    for (size_t i = 0; i < json_length(jobs) && json_get(request, "environment"); i++)
+        json_set(json_at(jobs, i), "environment",
+                 json_object_get(json_get(request, "environment")));
+    bool ran = jobs && builders_run(pool->builders, jobs, reads, build, error);
+    g_autoptr(GBytes) code = ran ? file_read(output, NULL) : NULL;
+    if (ran && (!code || !g_bytes_get_size(code)))
         fail(error, "the command succeeded but wrote nothing to {output}");
+    *is_in_doubt = jobs && !ran && reads && build->status != STATUS_TIMEOUT &&
+                   builders_doubt_watching(pool->builders, jobs);
     path_remove(folder);
     return *error ? NULL : g_steal_pointer(&code);
 }
 
-const char *build_pool_key(BuildPool *pool, const char *request) {
-    void *key;
-    g_mutex_lock(&pool->lock);
-    bool is_known = g_hash_table_lookup_extended(pool->keys, request, NULL, &key);
-    g_mutex_unlock(&pool->lock);
-    if (is_known)
-        return key;
-    g_autoptr(json_object) parsed = json_parse(request);
-    key = (char *)backend_of(parsed)->key(&pool->toolchain, parsed);
-    HOLD(&pool->lock);
-    g_hash_table_insert(pool->keys, (char *)request, key);
-    return key;
+static GBytes *compile(BuildPool *pool, json_object *request, GString *reads, Build *build,
+                       GError **error) {
+    bool is_in_doubt;
+    GBytes *code = compile_once(pool, request, reads, build, &is_in_doubt, error);
+    if (!is_in_doubt)
+        return code;
+    g_clear_error(error);
+    g_string_append_printf(reads, "%c\t\n", TOUCH_UNKNOWN);
+    return compile_once(pool, request, NULL, build, &is_in_doubt, error);
 }
 
-bool build_pool_has(BuildPool *pool, const char *request) {
-    const char *key = build_pool_key(pool, request);
-    return key && cache_has(key);
+bool build_pool_has(BuildPool *pool, const char *text) {
+    g_autoptr(json_object) request = json_parse(text);
+    const char *key = backend_of(request)->key(&pool->toolchain, request), *files;
+    g_autoptr(GBytes) code =
+        key ? cache_find(&pool->cache, key, request_folder(request), &files) : NULL;
+    return code;
 }
 
-static GBytes *fetch_or_compile(BuildPool *pool, const char *text, Build *build, GError **error) {
-    const char *key = build_pool_key(pool, text);
-    GBytes *code = key ? cache_fetch(key) : NULL;
+static GBytes *fetch_or_compile(BuildPool *pool, json_object *request, Build *build,
+                                GError **error) {
+    const Backend *backend = backend_of(request);
+    const char *key = backend->key(&pool->toolchain, request), *folder = request_folder(request);
+    GBytes *code = key ? cache_find(&pool->cache, key, folder, &build->files) : NULL;
     if (code)
         return code;
-    g_autoptr(json_object) request = json_parse(text);
-    code = compile(pool, backend_of(request), request, build, error);
-    // A file that was edited meanwhile must not leave new code under the old key.
-    if (code && key && key == backend_of(request)->key(&pool->toolchain, request)) {
-        cache_store(key, code);
-        g_atomic_pointer_add(&pool->stored_bytes, (gssize)g_bytes_get_size(code));
-    }
+    // The program's own kernels read nothing of the user's.
+    bool is_watched = (key && folder) || json_get(request, "checkout");
+    g_autoptr(GString) reads = is_watched ? g_string_new(NULL) : NULL;
+    code = compile(pool, request, reads, build, error);
+    if (!code)
+        return NULL;
+    ReadsScope scope = {folder, pool->scratch,
+                        .is_in_process =
+                            backend == &SOURCE_BACKEND && key && kind_is_gpu(pool->target.kind)};
+    build->files = reads ? reads_files_of_log(reads->str, scope) : NULL;
+    const char *list = key && folder ? reads_list(reads->str, scope) : "";
+    // A source that was edited meanwhile must not leave new code under the old key.
+    if (key && list && key == backend->key(&pool->toolchain, request))
+        cache_add(&pool->cache, key, list, code);
     return code;
+}
+
+// One case that lacks its old side would pass as added, so this ends the run.
+static bool check_old_side(BuildPool *pool, json_object *request, Build *build, GError **error) {
+    OldTree old = {json_get_text(request, "checkout"), json_get_text(request, "tree")};
+    if (!old.checkout)
+        return true;
+    const char *source = json_get_text(request, "file");
+    const char *files =
+        intern_printf("%s\n%s", source ? source : "", build->files ? build->files : "");
+    g_auto(GStrv) paths =
+        memo_recall(&pool->old_side_files, files) ? NULL : g_strsplit(files, "\n", -1);
+    for (char **path = paths; path && *path && !build->ends_the_run; path++)
+        build->ends_the_run = **path && !old_tree_check_file(old, *path, error);
+    return !build->ends_the_run && memo_keep(&pool->old_side_files, files, "");
 }
 
 static GBytes *extract(BuildPool *pool, const Hook *hook, GBytes *output, Build *build,
@@ -130,7 +141,9 @@ static GBytes *extract(BuildPool *pool, const Hook *hook, GBytes *output, Build 
 static GBytes *obtain_code(BuildPool *pool, const char *text, Build *build, GError **error) {
     g_autoptr(json_object) request = json_parse(text);
     g_autoptr(GBytes) output =
-        backend_of(request)->jobs ? fetch_or_compile(pool, text, build, error) : NULL;
+        backend_of(request)->jobs ? fetch_or_compile(pool, request, build, error) : NULL;
+    if (output && !check_old_side(pool, request, build, error))
+        return NULL;
     const Hook *extractor = g_hash_table_lookup(pool->extractors, text);
     return output && extractor ? extract(pool, extractor, output, build, error)
                                : g_steal_pointer(&output);
@@ -159,7 +172,7 @@ static void run_task(void *data, void *owner) {
         build.path = kernels_put_code(pool->target.folder, build.digest, code, &error);
     }
     build.status = error ? build.status : STATUS_BUILT;
-    build.out_of_space = blames_the_disk(error, build.log) || (code && error);
+    build.ends_the_run |= blames_the_disk(error, build.log) || (code && error);
     build.note = error ? intern(error->message) : NULL;
 
     HOLD(&pool->lock);
@@ -172,18 +185,16 @@ static void run_task(void *data, void *owner) {
 BuildPool *build_pool_new(const BuildTarget *target, GError **error) {
     g_autoptr(BuildPool) pool = g_new0(BuildPool, 1);
     pool->target = *target;
-    pool->scratch = path_absolute(path_join(target->folder, "scratch"));
+    pool->scratch = path_absolute(path_join(target->folder, RUN_SCRATCH));
     pool->toolchain = (Toolchain){
         .kind = target->kind, .arch = target->arch, .headers = path_join(pool->scratch, "include")};
     pool->tasks = g_hash_table_new_full(NULL, NULL, NULL, task_free);
-    pool->keys = g_hash_table_new(NULL, NULL);
     pool->extractors = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    pool->idle_builders = g_async_queue_new_full((GDestroyNotify)child_dismiss);
     Child *builder =
-        cache_limit(&pool->cache_limit, error) ? child_start(BUILDER_ROLE, error) : NULL;
+        cache_limit(&pool->cache_limit, error) ? child_start(BUILDER_ROLE, NULL, error) : NULL;
     if (!builder)
         return NULL;
-    g_async_queue_push(pool->idle_builders, builder);
+    pool->builders = builders_new(builder, target->timeout_s);
     if (!source_toolchain(&pool->toolchain, builder, error))
         return NULL;
     pool->threads = g_thread_pool_new(run_task, pool, target->jobs, true, error);
@@ -193,12 +204,11 @@ BuildPool *build_pool_new(const BuildTarget *target, GError **error) {
 void build_pool_free(BuildPool *pool) {
     if (pool->threads)
         g_thread_pool_free(pool->threads, true, true);
-    g_async_queue_unref(pool->idle_builders);
+    g_clear_pointer(&pool->builders, builders_free);
     g_hash_table_unref(pool->tasks);
-    g_hash_table_unref(pool->keys);
     g_hash_table_unref(pool->extractors);
-    if (pool->stored_bytes)
-        cache_trim(pool->cache_limit, pool->stored_bytes);
+    cache_close(&pool->cache, pool->cache_limit);
+    memo_clear(&pool->old_side_files);
     g_mutex_clear(&pool->lock);
     g_cond_clear(&pool->finished);
     path_remove(pool->scratch);

@@ -19,7 +19,8 @@ typedef struct {
     const char *digest, *path;
     const char *launch; // the launch record, where the toolchain's output decides it
     bool self_contained;
-    bool out_of_space;     // the failure is the disk's, and says nothing of the case
+    bool ends_the_run; // the failure is the disk's or the set-up's, and says nothing of the case
+    const char *files; // that it read, with a newline after each; NULL if it was not watched
     GHashTable *resources; // as resources_read gives them
 } Build;
 
@@ -41,8 +42,7 @@ void build_pool_submit(BuildPool *pool, const char *request);
 // Submits it if need be. The build belongs to the pool.
 const Build *build_pool_wait(BuildPool *pool, const char *request);
 
-// NULL if the request cannot be cached.
-const char *build_pool_key(BuildPool *pool, const char *request);
+// Whether the cache has it.
 bool build_pool_has(BuildPool *pool, const char *request);
 
 // Waits up to `seconds` for every build, and gives how many there are and how many are done.

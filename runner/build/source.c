@@ -6,6 +6,8 @@
 #include "build/fingerprint.h"
 #include "model/device_facts.h"
 
+#include <fnmatch.h>
+
 static const double IDENTIFY_TIMEOUT_S = 120;
 
 // Aligned code keeps an unrelated edit from shifting a loop across a fetch boundary.
@@ -19,15 +21,22 @@ static const char *const C_FLAGS[] = {
     NULL,
 };
 
-static bool add_host_compiler(GStrvBuilder *command, const Toolchain *toolchain, bool is_cpp,
-                              GError **error) {
-    const char *chosen = g_getenv(is_cpp ? "CXX" : "CC"), *usual = is_cpp ? "c++" : "cc";
+// With no request, it is the C compiler.
+static bool add_host_compiler(GStrvBuilder *command, const Toolchain *toolchain,
+                              json_object *request, GError **error) {
+    bool is_cpp = json_get(request, "is_cpp");
+    g_auto(GStrv) environment = request_environment(request);
+    const char *chosen = g_environ_getenv(environment, is_cpp ? "CXX" : "CC"),
+               *usual = is_cpp ? "c++" : "cc";
     g_auto(GStrv) words = NULL;
     if (!g_shell_parse_argv(chosen && *chosen ? chosen : usual, NULL, &words, error))
         return false;
     g_strv_builder_addv(command, (const char **)words);
     if (!is_cpp)
         g_strv_builder_add(command, "-Werror=implicit-function-declaration");
+    // Otherwise the old kernel and the new would share their inline variables.
+    if (is_cpp && !json_get(request, "is_wrapper"))
+        g_strv_builder_add(command, "-fvisibility=protected");
     if (!kind_is_gpu(toolchain->kind))
         g_strv_builder_add(command, intern_printf("-march=%s", toolchain->arch));
     return true;
@@ -36,7 +45,7 @@ static bool add_host_compiler(GStrvBuilder *command, const Toolchain *toolchain,
 // With -### the driver prints its version, the program that does the work, and what "native" means.
 static bool identify_c_compiler(Toolchain *toolchain, Child *builder, GError **error) {
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-    if (!add_host_compiler(command, toolchain, false, error))
+    if (!add_host_compiler(command, toolchain, NULL, error))
         return false;
     g_strv_builder_add_many(command, "-###", "-E", "-x", "c", "/dev/null", NULL);
     g_auto(GStrv) argv = g_strv_builder_end(command);
@@ -89,6 +98,7 @@ bool source_toolchain(Toolchain *toolchain, Child *builder, GError **error) {
     path_remove(toolchain->headers);
     g_autoptr(GPtrArray) headers =
         resources_extract("include/perfsweep", path_join(toolchain->headers, "perfsweep"), error);
+    toolchain->headers_digest = fingerprint_path(toolchain->headers);
     return headers &&
            (kind_is_gpu(toolchain->kind) ? identify_runtime_compiler
                                          : identify_c_compiler)(toolchain, builder, error);
@@ -117,8 +127,7 @@ static char *read_source(json_object *request, GError **error) {
 }
 
 static const char *source_folder(const Toolchain *toolchain, json_object *request) {
-    const char *file = json_get_text(request, "file");
-    return file ? path_folder(file) : toolchain->headers;
+    return request_folder(request) ? request_folder(request) : toolchain->headers;
 }
 
 static void add_flags(GStrvBuilder *arguments, const Toolchain *toolchain, json_object *request) {
@@ -128,31 +137,50 @@ static void add_flags(GStrvBuilder *arguments, const Toolchain *toolchain, json_
     g_strv_builder_addv(arguments, (const char **)flags);
 }
 
-static const char *inputs_of(const Toolchain *toolchain, json_object *request) {
+static const char *source_sources(json_object *request) {
     g_autofree char *source = read_source(request, NULL);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    add_flags(builder, toolchain, request);
-    g_auto(GStrv) arguments = g_strv_builder_end(builder);
-    return source ? fingerprint_inputs(source, source_folder(toolchain, request),
-                                       (const char *const *)arguments)
-                  : NULL;
+    return digest_text(source);
 }
 
-static const char *source_sources(json_object *request) {
-    const char *inputs = inputs_of(&(Toolchain){.headers = "/nonexistent"}, request);
-    return inputs ? inputs : fingerprint_path(json_get_text(request, "file"));
+static bool compilers_read_variable(const char *name) {
+    static const char *const READ[] = {"*PATH",
+                                       "*FLAGS",
+                                       "GCC_*",
+                                       "CCC_*",
+                                       "CLANG*",
+                                       "LD*",
+                                       "CUDA_*",
+                                       "NVRTC*",
+                                       "HIPRTC*",
+                                       "AMD_COMGR*",
+                                       "CCACHE_*",
+                                       "NIX_*",
+                                       "SOURCE_DATE_EPOCH",
+                                       NULL};
+    for (const char *const *pattern = READ; *pattern; pattern++)
+        if (fnmatch(*pattern, name, 0) == 0)
+            return variable_may_matter(name);
+    return false;
 }
 
 static const char *source_key(const Toolchain *toolchain, json_object *request) {
-    // A library's wrapper depends on headers and libraries of the system, which are not followed.
-    const char *inputs = json_get(request, "is_wrapper") ? NULL : inputs_of(toolchain, request);
-    if (!inputs)
+    // A wrapper is quick to build, and its library would be slow to read for a key.
+    g_autofree char *source = json_get(request, "is_wrapper") ? NULL : read_source(request, NULL);
+    if (!source)
         return NULL;
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
     for (const char *const *flag = C_FLAGS; *flag; flag++)
         digest_add(checksum, *flag);
-    const char *parts[] = {toolchain->identity, toolchain->arch, inputs,
-                           json_get_text(request, "flags")};
+    // A compiler of the user's choice may be a script, which reads what it likes.
+    bool is_chosen =
+        !kind_is_gpu(toolchain->kind) && g_getenv(json_get(request, "is_cpp") ? "CXX" : "CC");
+    const char *parts[] = {toolchain->identity,
+                           toolchain->arch,
+                           toolchain->headers_digest,
+                           source,
+                           json_get_text(request, "flags"),
+                           request_environment_digest(
+                               request, is_chosen ? variable_may_matter : compilers_read_variable)};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         digest_add(checksum, parts[i]);
     return digest_finish(checksum);
@@ -168,7 +196,7 @@ static json_object *source_jobs(const Toolchain *toolchain, json_object *request
     bool is_gpu = kind_is_gpu(toolchain->kind) && !json_get(request, "is_wrapper");
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     if (!is_gpu) {
-        if (!add_host_compiler(builder, toolchain, is_cpp, error))
+        if (!add_host_compiler(builder, toolchain, request, error))
             return NULL;
         g_strv_builder_addv(builder, (const char **)C_FLAGS);
         g_strv_builder_add_many(builder, source_path, "-o", output, NULL);

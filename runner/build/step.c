@@ -49,5 +49,6 @@ char *step_log(json_object *job, const char *output, const char *ending) {
     for (char **argument = arguments; *argument; argument++)
         g_string_append_printf(log, "%s%s", text_shell_word(*argument), argument[1] ? " " : "\n\n");
     g_string_append_printf(log, "%s\n%s\n", output, ending);
-    return g_string_free(log, false);
+    g_autofree char *ends = g_string_free(text_keep_ends(log), false);
+    return g_utf8_make_valid(ends, -1);
 }

@@ -36,6 +36,7 @@ static bool judge(const Options *options, Run *base, Run *new, GError **error) {
     new->job = new->job == JOB_BASELINE ? JOB_TIME : new->job;
     new->command = settings->command;
     new->tunes = false;
+    new->made_of = NULL;
     g_autoptr(RunFolder) folder = run_folder_open(settings->out, false, error);
     if (!folder)
         return false;

@@ -65,12 +65,33 @@ static const Option OPTIONS[] = {
     {"trials", COUNT, OWN(trials), "N", "Trials of each size and slowdown (default: 5)"},
 };
 
+// What would otherwise be ignored in silence.
+static const struct {
+    const char *option, *idle_options, *why;
+} EXCLUSIONS[] = {
+    {"check-only", "threshold budget cache db", "nothing is timed"},
+    {"no-baseline", "baselines", "no baseline is read"},
+    {"against", "baselines", "no baseline is read"},
+    {"across", "baselines", "no baseline is read"},
+};
+
+static const struct {
+    const char *command; // NULL for any
+    const char *option, *needed, *why;
+} NEEDS[] = {
+    {NULL, "sbatch", "slurm", "passes options to Slurm"},
+    {"run", "reason", "accept", "is stored with a baseline"},
+    {"merge", "reason", "accept", "is stored with a baseline"},
+    {"merge", "baselines", "accept", "says where a run is stored"},
+};
+
 static const double DEFAULT_TIMEOUT_S = 120, DEFAULT_SHARE_PCT = 93;
 enum { MOST_COUNT = 100000 };
 
 // They outlive the call that fills them.
 static GPtrArray *parameters, *sbatch_options, *forwarded;
 static char **operands;
+static GHashTable *given; // from each option's name, or `--set NAME`, to its value
 
 static const Option *option_named(const char *name) {
     const Option *option = OPTIONS;
@@ -94,12 +115,56 @@ static bool read_amount(const char *name, const char *value, double *amount, GEr
     return valid || fail(error, "%s %s: give a positive number, such as 2.5", name, value);
 }
 
+// Two filters must both hold. Any other second value would replace the first.
+static bool check_once(const Option *option, const char *name, const char *value, GError **error) {
+    const char *setting = option->kind == PARAMETER
+                              ? intern_printf("%s %s", name, intern_until(value, "="))
+                              : intern(name);
+    const char *earlier = g_hash_table_lookup(given, setting);
+    value = intern(value ? value : "");
+    g_hash_table_insert(given, (char *)setting, (char *)value);
+    return !earlier || earlier == value || option->kind == SBATCH ||
+           g_str_equal(option->name, "filter") ||
+           fail(error, "%s is given twice, as '%s' and as '%s'; keep one", setting, earlier, value);
+}
+
+static bool is_given(const char *name) {
+    return g_hash_table_contains(given, intern_printf("--%s", name));
+}
+
+// --dry-run is added to a command that will be run as it is, so nothing is refused for it.
+static void say_what_dry_run_leaves(void) {
+    static const char *const IDLE[] = {"accept", "budget", "db", "level", "out", "resume", "slurm", "threshold", NULL};
+    for (const char *const *name = IDLE; *name; name++)
+        if (is_given(*name))
+            say("--dry-run counts every level and runs nothing, so it does not use --%s.", *name);
+}
+
+static bool check_combinations(const Command *command, GError **error) {
+    if (is_given("dry-run"))
+        say_what_dry_run_leaves();
+    for (size_t i = 0; i < G_N_ELEMENTS(EXCLUSIONS); i++)
+        for (const Option *idle = OPTIONS; idle < OPTIONS + G_N_ELEMENTS(OPTIONS); idle++)
+            if (is_given(EXCLUSIONS[i].option) && is_given(idle->name) &&
+                names_contain(EXCLUSIONS[i].idle_options, idle->name))
+                return fail(error, "--%s does nothing with --%s, since %s; leave one out",
+                            idle->name, EXCLUSIONS[i].option, EXCLUSIONS[i].why);
+    for (size_t i = 0; i < G_N_ELEMENTS(NEEDS); i++)
+        if ((!NEEDS[i].command || g_str_equal(NEEDS[i].command, command->name)) &&
+            is_given(NEEDS[i].option) && !is_given(NEEDS[i].needed))
+            return fail(error, "--%s %s, and needs --%s", NEEDS[i].option, NEEDS[i].why,
+                        NEEDS[i].needed);
+    return true;
+}
+
 static gboolean take_option(const char *name, const char *value, void *options, GError **error) {
     static const char *const CACHE_MODES[] = {"cold", "warm", NULL};
     const Option *option = option_named(name + strlen("--"));
     void *member = (char *)options + option->offset;
     guint64 count;
     int index;
+    if (!check_once(option, name, value, error))
+        return false;
     if (!names_contain("out resume slurm sbatch accept reason db split", option->name))
         g_ptr_array_add(forwarded,
                         (char *)(value ? intern_printf("%s=%s", name, value) : intern(name)));
@@ -112,7 +177,6 @@ static gboolean take_option(const char *name, const char *value, void *options, 
     case FLAG:
         return *(bool *)member = true;
     case TEXT:
-        // Two filters must both hold. For any other option the last one wins.
         if (*(const char **)member && g_str_equal(option->name, "filter"))
             value = intern_printf("(%s) and (%s)", *(const char **)member, value);
         *(const char **)member = intern(value);
@@ -193,6 +257,7 @@ bool options_parse(const Command *command, char **argv, Options *options, GError
     parameters = g_ptr_array_new_null_terminated(1, NULL, true);
     sbatch_options = g_ptr_array_new_null_terminated(1, NULL, true);
     forwarded = g_ptr_array_new_null_terminated(1, NULL, true);
+    given = g_hash_table_new(NULL, NULL);
     g_ptr_array_add(forwarded, (char *)command->name);
     g_set_prgname(intern_printf("perfsweep %s", command->name));
     g_auto(GStrv) names = g_strsplit(command->options, " ", -1);
@@ -215,5 +280,5 @@ bool options_parse(const Command *command, char **argv, Options *options, GError
         options->operand_count > command->most_operands)
         return fail(error, "usage: perfsweep %s [OPTION...] %s\nFor example:\n%s", command->name,
                     command->operands, intern_take(g_strchomp(g_strdup(command->examples))));
-    return true;
+    return check_combinations(command, error);
 }

@@ -9,8 +9,10 @@
 
 // The first night has no history yet, and one that cannot be read must not cost the verdict.
 static GHashTable *known_regressions(const Run *run, const char *db) {
-    if (!history_exists(db))
+    if (!history_exists(db)) {
+        say("There is no history %s yet, so every regression counts as new.", db);
         return g_hash_table_new(NULL, NULL);
+    }
     g_autoptr(GError) error = NULL;
     g_autoptr(History) history = history_open(db, false, &error);
     GHashTable *known = history ? history_known_regressions(history, run, &error) : NULL;

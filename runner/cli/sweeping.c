@@ -4,6 +4,7 @@
 #include "cli/present.h"
 #include "pipeline/accept.h"
 #include "pipeline/pipeline.h"
+#include "pipeline/resume.h"
 #include "pipeline/slurm.h"
 #include "store/merge.h"
 
@@ -89,10 +90,7 @@ static bool check_combination(const Options *options, GError **error) {
     if (options->settings.shard && (options->slurm || options->accept))
         return fail(error, "--shard is one part of a run, so it goes with neither --slurm nor "
                            "--accept; accept with: perfsweep merge --accept");
-    if (options->reason && !options->accept)
-        return fail(error, "--reason is stored with a baseline, and needs --accept");
-    return options->slurm || !options->sbatch ||
-           fail(error, "--sbatch passes options to Slurm, and needs --slurm N");
+    return true;
 }
 
 ExitCode sweep_and_present(const Options *options, GError **error) {
@@ -105,7 +103,9 @@ ExitCode sweep_and_present(const Options *options, GError **error) {
         return EXIT_BAD_INPUT;
     g_autoptr(Run) earlier = settings.resume ? run_load(settings.out, NULL) : NULL;
     if (earlier && earlier->complete && earlier->job != JOB_BASELINE) {
-        say("%s was finished already.", settings.out);
+        if (!check_finished_run_holds(settings, earlier, error))
+            return EXIT_BAD_INPUT;
+        say("%s was finished already, and nothing has changed since.", settings.out);
         return finish_run(earlier, options, error);
     }
     return (options->slurm ? sweep_on_slurm : sweep_here)(options, &settings, error);

@@ -150,13 +150,17 @@ void conditions_reset(Conditions *conditions) {
     }
 }
 
+double conditions_waited_s(const Conditions *conditions) {
+    return conditions->device.kernel_module ? 0 : cpu_waited_s() - conditions->waited_s;
+}
+
 const char *conditions_seen(Conditions *conditions) {
     guint seen = g_atomic_int_get(&conditions->seen);
     if (!conditions->device.kernel_module) {
-        seen |= cpu_waited_s() - conditions->waited_s >
-                        WAITING_SHARE * (seconds_now() - conditions->start_s)
-                    ? SHARED
-                    : 0;
+        seen |=
+            conditions_waited_s(conditions) > WAITING_SHARE * (seconds_now() - conditions->start_s)
+                ? SHARED
+                : 0;
         seen |= cpu_heat_events() != conditions->heat_events ? HEAT : 0;
     }
     const char *cause = seen & HEAT       ? "heat"

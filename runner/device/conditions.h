@@ -11,5 +11,7 @@ typedef struct Conditions Conditions;
 Conditions *conditions_watch(const DeviceInfo *device);
 
 void conditions_reset(Conditions *conditions);
+// How long this thread has waited for a core since the reset. Zero on a GPU.
+double conditions_waited_s(const Conditions *conditions);
 // What was seen since the reset, such as "throttled (power); shared". NULL if nothing was.
 const char *conditions_seen(Conditions *conditions);

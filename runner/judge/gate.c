@@ -12,6 +12,17 @@ static void count_results(const Run *run, Gate *gate) {
     }
 }
 
+static void raise_bound(Gate *gate, const Comparison *comparison) {
+    Bound *bound = &gate->paired_bound;
+    if (comparison->at_timer_floor)
+        bound = &gate->floor_bound;
+    else if (comparison->method == METHOD_STORED)
+        bound = &gate->stored_bound;
+    bound->count++;
+    bound->most_pct = fmax(bound->most_pct, comparison->change_high_pct);
+    bound->most_ns = fmax(bound->most_ns, comparison->change_high_pct / 100 * comparison->base.ns);
+}
+
 static void count_comparison(const Comparison *comparison, guint *verdicts, Gate *gate) {
     if (comparison->known_failure)
         return;
@@ -19,30 +30,43 @@ static void count_comparison(const Comparison *comparison, guint *verdicts, Gate
     gate->compared += comparison->method != METHOD_NONE;
     gate->stored += comparison->method == METHOD_STORED;
     gate->environment += comparison->cause == CAUSE_ENVIRONMENT;
+    gate->identical += comparison->method == METHOD_IDENTICAL;
+    gate->too_uncertain += comparison->too_uncertain;
+    gate->other_outputs += comparison->cause == CAUSE_OUTPUT;
+    if (comparison->method == METHOD_PAIRED || comparison->method == METHOD_STORED)
+        raise_bound(gate, comparison);
 }
 
 static guint count_of(const Gate *gate, Verdict verdict) {
     return gate->cases[verdict] + gate->problems[verdict];
 }
 
-// Cases that all got new names are removed and added, and a loss would pass among other suites.
-static const char *find_renamed_suite(const Run *run) {
-    enum { LOST = 1, GAINED = 2, COMPARED = 4 };
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    GPtrArray *lists[] = {run->comparisons, run->problems};
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-        FOR_EACH (Comparison, each, lists[i]) {
-            guint marks = GPOINTER_TO_UINT(g_hash_table_lookup(seen, each->key.suite));
-            marks |= each->method != METHOD_NONE        ? COMPARED
-                     : each->verdict == VERDICT_REMOVED ? LOST
-                     : each->verdict == VERDICT_ADDED   ? GAINED
-                                                        : 0;
-            g_hash_table_insert(seen, (char *)each->key.suite, GUINT_TO_POINTER(marks));
-        }
+typedef struct {
+    bool has_removed, has_added, has_compared;
+} Coverage;
+
+static void add_coverage(Coverage *coverage, const char *suite, GPtrArray *comparisons) {
+    FOR_EACH (const Comparison, each, comparisons) {
+        if (each->key.suite != suite)
+            continue;
+        coverage->has_compared |= each->method != METHOD_NONE;
+        coverage->has_removed |= each->verdict == VERDICT_REMOVED && !each->known_failure;
+        coverage->has_added |= each->verdict == VERDICT_ADDED && !each->known_failure;
     }
-    FOR_EACH (SuiteInfo, suite, run->suites)
-        if (GPOINTER_TO_UINT(g_hash_table_lookup(seen, suite->name)) == (LOST | GAINED))
+}
+
+// Beside other suites, a loss would pass in one whose cases all got new names, or whose old side
+// does not build.
+static const char *find_uncompared_suite(const Run *run) {
+    FOR_EACH (SuiteInfo, suite, run->suites) {
+        Coverage coverage = {0};
+        add_coverage(&coverage, suite->name, run->comparisons);
+        add_coverage(&coverage, suite->name, run->problems);
+        bool had_to_compare = suite->on_both_sides ? coverage.has_added || coverage.has_removed
+                                                   : coverage.has_added && coverage.has_removed;
+        if (had_to_compare && !coverage.has_compared)
             return suite->name;
+    }
     return NULL;
 }
 
@@ -63,19 +87,18 @@ Gate gate_of(const Run *run) {
     }
     gate.nothing_done =
         must_compare ? !gate.compared : !gate.statuses[STATUS_OK] && !gate.statuses[STATUS_BUILT];
-    gate.too_many_inconclusive = 4 * count_of(&gate, VERDICT_INCONCLUSIVE) > gate.compared;
     // What depends on the whole run is for `merge` to judge.
     if (run->shard)
-        gate.nothing_done = gate.too_many_inconclusive = false;
-    else if (count_of(&gate, VERDICT_REMOVED))
-        gate.renamed_suite = find_renamed_suite(run);
+        gate.nothing_done = false;
+    else if (count_of(&gate, VERDICT_REMOVED) || count_of(&gate, VERDICT_ADDED))
+        gate.uncompared_suite = find_uncompared_suite(run);
 
-    bool lost_coverage = gate.failed || gate.renamed_suite || count_of(&gate, VERDICT_BROKEN) ||
+    bool lost_coverage = gate.failed || gate.uncompared_suite || count_of(&gate, VERDICT_BROKEN) ||
                          count_of(&gate, VERDICT_MISSING) || count_of(&gate, VERDICT_INCOMPARABLE);
     if (count_of(&gate, VERDICT_REGRESSED))
         gate.exit_code = EXIT_REGRESSED;
-    else if (lost_coverage || gate.suites_without_base || gate.nothing_done ||
-             gate.too_many_inconclusive || !run->complete)
+    else if (lost_coverage || gate.suites_without_base || gate.nothing_done || gate.too_uncertain ||
+             !run->complete)
         gate.exit_code = EXIT_CANNOT_SAY;
     return gate;
 }

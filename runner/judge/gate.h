@@ -5,6 +5,12 @@
 
 typedef enum { EXIT_PASSED, EXIT_REGRESSED, EXIT_BAD_INPUT, EXIT_CANNOT_SAY } ExitCode;
 
+// The most that some comparisons may have lost, by the upper ends of their intervals.
+typedef struct {
+    guint count;
+    double most_pct, most_ns;
+} Bound;
+
 // Known failures are counted only as such.
 typedef struct {
     ExitCode exit_code;
@@ -12,10 +18,12 @@ typedef struct {
     guint cases[VERDICT_COUNT];
     guint problems[VERDICT_COUNT]; // only those that compare two different configs
     guint failed, known_failures, now_passing;
-    guint compared, stored, environment;
+    guint compared, identical, stored, environment;
+    guint too_uncertain, other_outputs;
+    Bound paired_bound, floor_bound, stored_bound; // a comparison is under one of them
     guint suites_without_base;
-    const char *renamed_suite; // one whose old cases are all gone, and whose new ones all added
-    bool nothing_done, too_many_inconclusive;
+    const char *uncompared_suite; // one that has cases in scope, and had to compare some
+    bool nothing_done;
 } Gate;
 
 Gate gate_of(const Run *run);

@@ -17,6 +17,7 @@ StopRule rule_for_timing(Allowance allowance) {
 StopRule rule_for_glance(Allowance allowance) {
     StopRule rule = rule_for_timing(allowance);
     rule.precision = 1;
+    rule.is_glance = true;
     rule.limit_s = fmin(rule.limit_s, rule.budget_s);
     rule.budget_s /= 10;
     return rule;

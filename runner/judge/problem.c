@@ -1,5 +1,7 @@
 #include "judge/problem.h"
 
+#include "judge/verdict.h"
+
 static const double CONTENDING_RATIO = 1.2;
 enum { MOST_CONTENDERS = 8 };
 
@@ -8,6 +10,13 @@ void *row_of_config(GPtrArray *rows, const char *config) {
         if (row->config == config)
             return row;
     return NULL;
+}
+
+void *row_of_problem(GHashTable *rows, const CaseKey *problem, const char *config) {
+    g_autoptr(Values) values =
+        values_parse(intern_printf("%s%s%s", problem->problem, *config ? " " : "", config), NULL);
+    CaseKey key = case_key_new(problem->suite, values, NULL);
+    return g_hash_table_lookup(rows, &key);
 }
 
 static int compare_times(const void *a, const void *b) {
@@ -27,11 +36,14 @@ static GPtrArray *fastest_first(GPtrArray *rows, GHashTable *cases) {
     return timed;
 }
 
+CaseKey problem_key(const CaseKey *of_case) {
+    return (CaseKey){of_case->suite, of_case->problem, of_case->problem, intern("")};
+}
+
 Problem *problem_new(GPtrArray *old_rows, GPtrArray *new_rows, GPtrArray *cases) {
-    const CaseKey *any = cases->pdata[0];
     g_autoptr(GHashTable) by_case = rows_by_case(cases);
     Problem problem = {
-        .key = {any->suite, any->problem, any->problem, intern("")},
+        .key = problem_key(cases->pdata[0]),
         .olds = fastest_first(old_rows, by_case),
         .news = fastest_first(new_rows, by_case),
         .cases = cases,
@@ -57,7 +69,7 @@ guint problem_contenders(GPtrArray *rows) {
 static bool contenders_are_unchanged(const Problem *problem, GPtrArray *rows) {
     for (guint i = 0; i < problem_contenders(rows); i++) {
         const Comparison *own = row_of_config(problem->cases, ((CaseKey *)rows->pdata[i])->config);
-        if (own->verdict != VERDICT_UNCHANGED)
+        if (!shows_no_loss(own) || own->verdict == VERDICT_IMPROVED)
             return false;
     }
     return true;
@@ -97,7 +109,7 @@ void problem_conclude(Comparison *comparison, GPtrArray *cases) {
         bool new_best_lost = source->verdict == VERDICT_REGRESSED && source->cause == CAUSE_KERNEL;
         // While the old best is still there and no slower, the problem cannot have lost.
         source = row_of_config(cases, comparison->base_config);
-        bool held = source->verdict == VERDICT_UNCHANGED || source->verdict == VERDICT_IMPROVED;
+        bool held = shows_no_loss(source);
         if (new_best_lost && source->verdict == VERDICT_REGRESSED &&
             comparison->verdict == VERDICT_REGRESSED)
             comparison->cause = source->cause;

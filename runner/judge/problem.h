@@ -10,6 +10,9 @@ typedef struct {
     GPtrArray *cases;       // Comparison
 } Problem;
 
+// The key under which a case's problem has its own row.
+CaseKey problem_key(const CaseKey *of_case);
+
 // `old_rows` may be NULL. Only those that `cases` has a comparison for take part.
 Problem *problem_new(GPtrArray *old_rows, GPtrArray *new_rows, GPtrArray *cases);
 void problem_free(Problem *problem);
@@ -33,3 +36,5 @@ void problem_conclude(Comparison *comparison, GPtrArray *cases);
 
 // The row of that config, or NULL.
 void *row_of_config(GPtrArray *rows, const char *config);
+// The same in a table by case.
+void *row_of_problem(GHashTable *rows, const CaseKey *problem, const char *config);

@@ -2,12 +2,13 @@
 
 #include "judge/policy.h"
 #include "judge/problem.h"
+#include "model/output_sample.h"
 
 // With this many identical kernels, their scatter shows how much the machine moved.
 enum { ENOUGH_WITNESSES = 3 };
 
-void judge_saved_case(Comparison *comparison, Side old, Side new, double threshold_pct,
-                      double noise_pct) {
+static void judge_times(Comparison *comparison, Side old, Side new, double threshold_pct,
+                        double noise_pct) {
     if (judge_by_status(comparison, old, new)) {
         if (old.result && old.result->status == STATUS_BUILT &&
             new.result->status == STATUS_BUILT) {
@@ -23,11 +24,21 @@ void judge_saved_case(Comparison *comparison, Side old, Side new, double thresho
         comparison->note = "one side was not timed";
     } else if (same_kernel(old, new)) {
         judge_identical(comparison, new.result);
-        comparison->base = old.result->time;
         note_drift(comparison, old, new.environment, new.result->time.ns);
     } else {
         judge_stored(comparison, old.result, new.result->time, noise_pct);
     }
+}
+
+void judge_saved_case(Comparison *comparison, Side old, Side new, double threshold_pct,
+                      double noise_pct) {
+    judge_times(comparison, old, new, threshold_pct, noise_pct);
+    const char *difference =
+        old.result && old.result->buffers == new.result->buffers
+            ? output_sample_difference(old.result->output_sample, new.result->output_sample)
+            : NULL;
+    if (difference)
+        judge_other_output(comparison, difference);
 }
 
 static double noise_between(const Run *base, const Run *new, GHashTable *old_rows) {
@@ -133,7 +144,7 @@ bool judge_saved_runs(Run *base, Run *new, const Filter *filter, double threshol
         run_adopt_names(base, suite);
         suite->base = run_suite(base, suite->name) ? base->folder : NULL;
         suite->base_date = run_oldest_date(base);
-        suite->first_baseline = false;
+        suite->first_baseline = suite->on_both_sides = false;
     }
     FOR_EACH (SuiteInfo, suite, base->suites) {
         bool lost = !run_suite(new, suite->name);

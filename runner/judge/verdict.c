@@ -63,6 +63,9 @@ bool judge_by_status(Comparison *comparison, Side old, Side new) {
             old.result && old.result->status == result->status ? VERDICT_UNCHANGED : VERDICT_ADDED;
         if (result->status != STATUS_OK)
             add_note(comparison, STATUS_NAMES[result->status]);
+        else if (old.result && status_is_failure(old.result->status))
+            add_note(comparison, intern_printf("the old side is %s: %s",
+                                               STATUS_NAMES[old.result->status], old.result->note));
     } else if (why_incomparable(old, new)) {
         comparison->verdict = VERDICT_INCOMPARABLE;
         add_note(comparison, why_incomparable(old, new));
@@ -83,6 +86,7 @@ void judge_absent(Comparison *comparison, const Result *old, const char *skip, b
 static void set_verdict(Comparison *comparison, Verdict verdict) {
     bool changed = verdict == VERDICT_REGRESSED || verdict == VERDICT_IMPROVED;
     comparison->verdict = verdict;
+    comparison->too_uncertain = comparison_reaches_too_far(comparison);
     comparison->cause = !changed                                            ? CAUSE_NONE
                         : comparison->base_config != comparison->new_config ? CAUSE_CONFIG
                                                                             : CAUSE_KERNEL;
@@ -92,6 +96,20 @@ static void set_change(Comparison *comparison, Change change) {
     comparison->change_pct = 100 * change.value;
     comparison->change_low_pct = 100 * change.low;
     comparison->change_high_pct = 100 * change.high;
+}
+
+// The efficiencies follow their times.
+static void set_times(Comparison *comparison, Timing base, double new_ns) {
+    comparison->base_efficiency_pct *= comparison->base.ns / base.ns;
+    comparison->new_efficiency_pct *= comparison->new_ns / new_ns;
+    comparison->base = base;
+    comparison->new_ns = new_ns;
+}
+
+void judge_other_output(Comparison *comparison, const char *difference) {
+    set_verdict(comparison, VERDICT_INCOMPARABLE);
+    comparison->cause = CAUSE_OUTPUT;
+    add_note(comparison, intern_printf("its output changed: %s", difference));
 }
 
 void judge_code(Comparison *comparison, Side old, Side new) {
@@ -129,10 +147,15 @@ void judge_paired(Comparison *comparison, Timing old_now, const Result *new,
     };
     comparison->method = METHOD_PAIRED;
     comparison->base = old_now;
+    comparison->new_ns = old_now.ns * (1 + finding->change.value);
     comparison->base_efficiency_pct = new->efficiency_pct *new->time.ns / old_now.ns;
+    comparison->new_efficiency_pct = new->efficiency_pct *new->time.ns / comparison->new_ns;
     comparison->threshold_pct = 100 * finding->threshold;
+    comparison->at_timer_floor = finding->at_timer_floor;
     set_change(comparison, finding->change);
-    set_verdict(comparison, VERDICTS[finding->outcome]);
+    bool may_be_faster =
+        finding->outcome == OUTCOME_SAME && finding->change.value < -finding->threshold;
+    set_verdict(comparison, may_be_faster ? VERDICT_INCONCLUSIVE : VERDICTS[finding->outcome]);
 }
 
 // A single sample has no interval of its own, and is trusted no further than the noise.
@@ -141,63 +164,124 @@ static double relative_margin(Timing time, double noise) {
     return isfinite(margin) ? margin : noise;
 }
 
+static Verdict stored_verdict(Change change, double threshold, bool is_within_noise) {
+    if (change.low > threshold)
+        return VERDICT_REGRESSED;
+    if (change.high < -threshold)
+        return VERDICT_IMPROVED;
+    bool is_sure = is_within_noise || change.high < threshold;
+    return is_sure && fabs(change.value) <= threshold ? VERDICT_UNCHANGED : VERDICT_INCONCLUSIVE;
+}
+
 void judge_stored(Comparison *comparison, const Result *old, Timing new, double noise_pct) {
-    double threshold = comparison->threshold_pct / 100, ratio = new.ns / old->time.ns;
+    double resolution = old->resolution_ns / old->time.ns, ratio = new.ns / old->time.ns;
+    double threshold = fmax(comparison->threshold_pct / 100, resolution);
     // Each process calibrates its own timer, which shows on the shortest kernels.
-    double noise = fmax(noise_pct / 100, old->resolution_ns * CALIBRATION_DOUBT / old->time.ns);
+    double noise = fmax(noise_pct / 100, resolution * CALIBRATION_DOUBT);
     double sampling = hypot(relative_margin(old->time, noise), relative_margin(new, noise));
     double doubt = 1 + hypot(sampling, noise);
     Change change = {ratio - 1, ratio / doubt - 1, ratio * doubt - 1};
     comparison->method = METHOD_STORED;
-    comparison->new_ns = new.ns;
+    comparison->at_timer_floor |= resolution > comparison->threshold_pct / 100;
+    comparison->threshold_pct = 100 * threshold;
+    set_times(comparison, old->time, new.ns);
     set_change(comparison, change);
-    // More samples would not narrow the noise between processes, so within it the verdict is
-    // `unchanged`.
-    bool within_noise = ratio <= (1 + threshold) * (1 + noise) && sampling <= threshold + 2 * noise;
-    if (change.low > threshold)
-        set_verdict(comparison, VERDICT_REGRESSED);
-    else if (change.high < -threshold)
-        set_verdict(comparison, VERDICT_IMPROVED);
-    else
-        set_verdict(comparison, within_noise || change.high < threshold ? VERDICT_UNCHANGED
-                                                                        : VERDICT_INCONCLUSIVE);
+    // More samples would not narrow the noise between processes, so what lies within it passes.
+    bool is_within_noise =
+        ratio <= (1 + threshold) * (1 + noise) && sampling <= threshold + 2 * noise;
+    set_verdict(comparison, stored_verdict(change, threshold, is_within_noise));
+    comparison->too_uncertain &= !is_within_noise;
 }
 
 bool is_suspect(const Comparison *comparison) {
-    Verdict verdict = comparison->verdict;
-    return verdict == VERDICT_REGRESSED || verdict == VERDICT_IMPROVED ||
-           verdict == VERDICT_INCONCLUSIVE;
+    if (comparison->verdict == VERDICT_INCONCLUSIVE)
+        return comparison->method != METHOD_STORED || comparison->too_uncertain;
+    return comparison->verdict == VERDICT_REGRESSED || comparison->verdict == VERDICT_IMPROVED;
 }
 
-static void adopt_change(Comparison *comparison, const Comparison *again) {
-    set_change(comparison, (Change){again->change_pct / 100, again->change_low_pct / 100,
-                                    again->change_high_pct / 100});
+bool shows_no_loss(const Comparison *comparison) {
+    if (comparison->verdict != VERDICT_INCONCLUSIVE)
+        return comparison->verdict == VERDICT_UNCHANGED || comparison->verdict == VERDICT_IMPROVED;
+    return comparison->method == METHOD_STORED
+               ? !comparison->too_uncertain
+               : comparison->change_high_pct < comparison->threshold_pct;
+}
+
+// The change is that of the two mean times. Its interval keeps the mean width, or covers both.
+static void average_timings(Comparison *comparison, const Comparison *again, bool covers_both) {
+    Timing base = timing_moved_to(comparison->base, (comparison->base.ns + again->base.ns) / 2);
+    base.samples += comparison->method == METHOD_PAIRED ? again->base.samples : 0;
+    double weight = comparison->base.ns / (comparison->base.ns + again->base.ns);
+    double low = weight * comparison->change_low_pct + (1 - weight) * again->change_low_pct;
+    double high = weight * comparison->change_high_pct + (1 - weight) * again->change_high_pct;
+    if (covers_both) {
+        low = fmin(comparison->change_low_pct, again->change_low_pct);
+        high = fmax(comparison->change_high_pct, again->change_high_pct);
+    }
+    set_times(comparison, base, (comparison->new_ns + again->new_ns) / 2);
+    set_change(comparison, (Change){comparison->new_ns / base.ns - 1, low / 100, high / 100});
 }
 
 void judge_again(Comparison *comparison, const Comparison *again) {
-    double first_pct = comparison->change_pct, threshold = comparison->threshold_pct;
-    Verdict first = comparison->verdict;
-    bool pointed_there = (again->verdict == VERDICT_REGRESSED && first_pct > threshold) ||
-                         (again->verdict == VERDICT_IMPROVED && first_pct < -threshold);
-    if (again->verdict == first) {
-        set_change(comparison,
-                   (Change){(first_pct + again->change_pct) / 200,
-                            (comparison->change_low_pct + again->change_low_pct) / 200,
-                            (comparison->change_high_pct + again->change_high_pct) / 200});
-    } else if (again->verdict == VERDICT_UNCHANGED || pointed_there) {
-        adopt_change(comparison, again);
-        set_verdict(comparison, again->verdict);
-        if (first != VERDICT_INCONCLUSIVE)
-            add_note(comparison,
-                     intern_printf("a first reading of %+.1f%% was not confirmed", first_pct));
+    Comparison first = *comparison;
+    bool is_change = again->verdict == VERDICT_REGRESSED || again->verdict == VERDICT_IMPROVED;
+    bool pointed_there = again->verdict == VERDICT_REGRESSED
+                             ? first.change_pct > first.threshold_pct || first.too_uncertain
+                             : first.change_pct < -first.threshold_pct;
+    if (is_change && again->verdict == first.verdict) {
+        average_timings(comparison, again, false);
+    } else if (is_change && !pointed_there) {
+        average_timings(comparison, again, true);
+        set_verdict(comparison, VERDICT_INCONCLUSIVE);
     } else {
-        set_change(comparison,
-                   (Change){(first_pct + again->change_pct) / 200,
-                            fmin(comparison->change_low_pct, again->change_low_pct) / 100,
-                            fmax(comparison->change_high_pct, again->change_high_pct) / 100});
-        set_verdict(comparison, comparison->change_high_pct < threshold ? VERDICT_UNCHANGED
-                                                                        : VERDICT_INCONCLUSIVE);
+        *comparison = *again;
+        if (first.verdict != VERDICT_INCONCLUSIVE)
+            add_note(comparison, intern_printf("a first reading of %+.1f%% was not confirmed",
+                                               first.change_pct));
     }
+}
+
+bool is_clearly_slower(const Comparison *like, const Result *before, Timing after,
+                       double noise_pct) {
+    Comparison trial = *like;
+    judge_stored(&trial, before, after, noise_pct);
+    return trial.verdict == VERDICT_REGRESSED;
+}
+
+void judge_apart(Comparison *comparison, const Result *old_alone, Timing new_alone,
+                 double noise_pct) {
+    judge_stored(comparison, old_alone, new_alone, noise_pct);
+    add_note(comparison, "the new kernel slows the old one too, so they were timed apart");
+}
+
+void allow_for_drift(Comparison *comparison, double drift_pct, const char *software,
+                     double noise_pct) {
+    Comparison plain = *comparison;
+    double factor = 1 + drift_pct / 100, threshold = plain.threshold_pct / 100;
+    Change change = {(1 + plain.change_pct / 100) / factor - 1,
+                     (1 + plain.change_low_pct / 100) / factor - 1,
+                     (1 + plain.change_high_pct / 100) / factor - 1};
+    bool is_within_noise = 1 + change.value <= (1 + threshold) * (1 + noise_pct / 100);
+    Verdict corrected = stored_verdict(change, threshold, is_within_noise);
+    if (software && plain.verdict == VERDICT_REGRESSED && corrected != VERDICT_REGRESSED) {
+        comparison->cause = CAUSE_ENVIRONMENT;
+        add_note(comparison, software);
+        return;
+    }
+    set_times(comparison, timing_moved_to(plain.base, plain.base.ns * factor), plain.new_ns);
+    add_note(comparison,
+             intern_printf("its stored time was corrected for a drift of %+.0f%%", drift_pct));
+    bool is_change = corrected == VERDICT_REGRESSED || corrected == VERDICT_IMPROVED;
+    if (is_change && corrected == plain.verdict) {
+        set_change(comparison, change);
+        return;
+    }
+    // The drift was seen in other kernels, and may not be this one's.
+    change.low = fmin(change.low, plain.change_low_pct / 100);
+    change.high = fmax(change.high, plain.change_high_pct / 100);
+    set_change(comparison, change);
+    set_verdict(comparison, VERDICT_INCONCLUSIVE);
+    comparison->too_uncertain &= !is_within_noise;
 }
 
 void note_drift(Comparison *comparison, Side old, const Environment *now, double old_now_ns) {
@@ -230,7 +314,7 @@ bool judge_environment(Comparison *comparison, Side old, const Environment *now,
     net.method = comparison->method;
     net.cause = CAUSE_ENVIRONMENT;
     net.drift_pct = machine.change_pct;
-    describe_old(&net, old.result);
+    net.base_efficiency_pct = old.result->efficiency_pct;
     add_note(&net, change);
     *comparison = net;
     return true;

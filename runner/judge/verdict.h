@@ -24,6 +24,9 @@ bool judge_by_status(Comparison *comparison, Side old, Side new);
 void judge_absent(Comparison *comparison, const Result *old, const char *skip, bool problem_lives,
                   bool intended);
 
+// For a case whose output is no longer the old one. Its times stay, and are not judged.
+void judge_other_output(Comparison *comparison, const char *difference);
+
 // Of two kernels that were only built. More spilling is a regression.
 void judge_code(Comparison *comparison, Side old, Side new);
 void judge_identical(Comparison *comparison, const Result *new);
@@ -34,8 +37,21 @@ void judge_stored(Comparison *comparison, const Result *old, Timing new, double 
 
 // Whether the verdict must be confirmed in a fresh worker before it counts.
 bool is_suspect(const Comparison *comparison);
-// Combines a suspect with the same comparison made again.
+// Whether it is unchanged or improved, or at least no slower than can be told.
+bool shows_no_loss(const Comparison *comparison);
+// Combines a suspect with a copy of it that was timed and judged again.
 void judge_again(Comparison *comparison, const Comparison *again);
+
+// Whether a time from another process is beyond the comparison's threshold and the noise.
+bool is_clearly_slower(const Comparison *like, const Result *before, Timing after,
+                       double noise_pct);
+// For a pair whose kernels disturb each other, from their times alone.
+void judge_apart(Comparison *comparison, const Result *old_alone, Timing new_alone,
+                 double noise_pct);
+// Judges a stored comparison anew, on a device whose other kernels have drifted. `software` is as
+// software_change gives it.
+void allow_for_drift(Comparison *comparison, double drift_pct, const char *software,
+                     double noise_pct);
 
 // Records how far the old kernel has moved from its stored time, if this is the same device.
 void note_drift(Comparison *comparison, Side old, const Environment *now, double old_now_ns);

@@ -10,9 +10,11 @@ static const char *const SUPPORT_NAMES[SUPPORT_COUNT] = {
     [SUPPORT_CHECKSUM] = "ps_checksum",
     [SUPPORT_SET_GUARDS] = "ps_set_guards",
     [SUPPORT_CHECK_GUARDS] = "ps_check_guards",
-    [SUPPORT_MAGNITUDE] = "ps_magnitude",
+    [SUPPORT_ADD_UP] = "ps_add_up",
+    [SUPPORT_COUNT_EXPONENTS] = "ps_count_exponents",
     [SUPPORT_COMPARE] = "ps_compare",
     [SUPPORT_FIND_POISON] = "ps_find_poison",
+    [SUPPORT_CLEAR_UNWRITTEN] = "ps_clear_unwritten",
     [SUPPORT_PICK] = "ps_pick",
     [SUPPORT_FLUSH] = "ps_flush",
     [SUPPORT_GATE] = "ps_gate",
@@ -62,6 +64,11 @@ bool bench_prepare_spread(Bench *bench, DeviceLaunch *launch, DeviceFunction fun
         .block = {elements ? SUPPORT_BLOCK : 1, 1, 1},
     };
     return bench_prepare(bench, launch, arguments, count, error);
+}
+
+bool bench_set_bytes(Bench *bench, void *data, size_t bytes, unsigned byte, GError **error) {
+    return bench_enqueue(bench, SUPPORT_SET, bytes / 16 + 1,
+                         ARGUMENTS(POINTER(data), U64(bytes), U32(byte)), error);
 }
 
 bool bench_enqueue(Bench *bench, SupportKernel kernel, guint64 elements, const Argument *arguments,

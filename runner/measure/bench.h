@@ -13,9 +13,11 @@ typedef enum {
     SUPPORT_CHECKSUM,
     SUPPORT_SET_GUARDS,
     SUPPORT_CHECK_GUARDS,
-    SUPPORT_MAGNITUDE,
+    SUPPORT_ADD_UP,
+    SUPPORT_COUNT_EXPONENTS,
     SUPPORT_COMPARE,
     SUPPORT_FIND_POISON,
+    SUPPORT_CLEAR_UNWRITTEN,
     SUPPORT_PICK,
     SUPPORT_FLUSH,
     SUPPORT_GATE,
@@ -80,3 +82,4 @@ bool bench_prepare_spread(Bench *bench, DeviceLaunch *launch, DeviceFunction fun
                           GError **error);
 bool bench_enqueue(Bench *bench, SupportKernel kernel, guint64 elements, const Argument *arguments,
                    size_t count, GError **error);
+bool bench_set_bytes(Bench *bench, void *data, size_t bytes, unsigned byte, GError **error);

@@ -1,29 +1,37 @@
-// Runs a kernel once, alone, and examines what it did to memory. The examining is done on the
-// device.
+// Launches a kernel alone on poisoned outputs, and examines what it left. The examining is done on
+// the device.
 #pragma once
 
+#include "measure/guards.h"
 #include "measure/instance.h"
+#include "model/tolerance.h"
 
 typedef enum {
-    CHECK_RUNS,     // it stays inside its buffers and leaves its inputs alone
-    CHECK_DEFINES,  // the same, and its outputs become the expected ones
-    CHECK_MATCHES,  // the same, and its outputs are the expected ones
-    CHECK_COMPLETE, // the same, and it writes every element: all that can be asked with no
-                    // reference
+    CHECK_RUNS,    // it stays inside its buffers and leaves its inputs alone
+    CHECK_DEFINES, // the same, and it writes all of its outputs, which become the expected ones
+    CHECK_MATCHES, // the same, and its outputs are the expected ones
 } CheckKind;
 
-// An element passes within `absolute + relative * |expected|`. NaN asks for the type's default.
 typedef struct {
-    double relative, absolute;
-} Tolerance;
+    CheckKind kind;
+    Tolerance tolerance;
+    // The expected outputs are another kernel's and no reference's, so both may be off.
+    bool against_kernel;
+} Check;
 
 typedef struct Checker Checker;
 
-Checker *checker_new(Buffers *buffers, GError **error);
+Checker *checker_new(Buffers *buffers, Guards *guards, GError **error);
 
-// Gives the inputs their seeded contents, unless they have them.
-bool checker_fill_inputs(Checker *checker, const LaunchRecord *record, GError **error);
-
-// Fails the case as wrong, saying where and how.
+// Fails the case as wrong, saying where and how. `earlier_launches` counts the kernel's earlier
+// checks. The poison alternates with it, and after the first the workspaces stay as the kernel left
+// them, as they do while it is timed.
 bool checker_run(Checker *checker, const Instance *instance, const LaunchRecord *record,
-                 CheckKind kind, Tolerance tolerance, GError **error);
+                 const Check *check, int earlier_launches, GError **error);
+
+// Whether the last check failed only for what was in the outputs.
+bool checker_found_other_output(const Checker *checker);
+
+// Of the outputs that the last check passed; see model/output_sample.h.
+bool checker_sample_output(Checker *checker, const LaunchRecord *record, const Check *check,
+                           GString *sample, GError **error);

@@ -34,8 +34,9 @@ static bool bind_launch(Buffers *buffers, void *module, const LaunchSpec *spec,
     if (absent)
         return fail_case(error, STATUS_BUILD_FAILED,
                          "the code has no function '%s' (%s); it must be %s", spec->entry, absent,
-                         bench->ops->is_gpu ? "extern \"C\" __global__"
-                                            : "a C function that is not static");
+                         bench->ops->is_gpu
+                             ? "extern \"C\" __global__"
+                             : "a function that is not static, and extern \"C\" in C++");
     memcpy(launch->grid, spec->grid, sizeof launch->grid);
     memcpy(launch->block, spec->block, sizeof launch->block);
     launch->shared_bytes = spec->shared_bytes;

@@ -2,7 +2,7 @@
 
 static const size_t SMALLEST_SET = 16 << 10, LARGEST_CPU_SET = 256 << 20, GPU_SET = 1 << 30;
 static const StopRule BRIEFLY = {
-    .threshold = 0.01, .precision = 0.1, .budget_s = 0.04, .limit_s = 1};
+    .threshold = 0.01, .precision = 0.1, .budget_s = 0.04, .limit_s = 1, .is_glance = true};
 
 typedef struct {
     Bench *bench;
@@ -20,8 +20,9 @@ static bool best_time(const Probe *probe, const char *entry, const Argument *arg
     if (probe->bench->ops->find(probe->module, entry, &function))
         return true;
     g_autofree double *ns = g_new(double, MOST_ROUNDS);
-    Contender contender = {&(Instance){.launch_count = 1, .copy_count = 1, .launches = &launch}, ns,
-                           0};
+    g_autofree double *launches = g_new(double, MOST_TIMED_LAUNCHES);
+    Instance instance = {.launch_count = 1, .copy_count = 1, .launches = &launch};
+    Contender contender = {&instance, ns, launches};
     if (!bench_prepare_spread(probe->bench, &launch, function, G_MAXUINT32, arguments, count,
                               error) ||
         !device_ok(probe->bench->ops->launch(&launch), error) ||

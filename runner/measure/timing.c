@@ -18,8 +18,7 @@ enum {
 };
 
 // On a cpu, neighbours and the branch predictor only ever add time, and how often they do depends
-// on where the code lies. So a sample there is the best of a few launches, unless one takes long.
-enum { CPU_TRIES = 3 };
+// on where the code lies. So a round there has MOST_TRIES launches, unless one takes long.
 static const double SLOW_KERNEL_NS = 5e6;
 
 // A batch is kept this short, so that the budget is noticed in time.
@@ -105,6 +104,8 @@ static bool take_samples(Stopwatch *watch, const Sample *samples, int count, GEr
             return false;
         Contender *contender = samples[i].contender;
         double ns = reading - watch->timer.overhead_ns;
+        if (contender->launches)
+            contender->launches[contender->launch_count++] = ns;
         if (samples[i].is_retry)
             contender->ns[contender->count - 1] = fmin(contender->ns[contender->count - 1], ns);
         else
@@ -145,11 +146,18 @@ static bool run_rounds(Stopwatch *watch, Contender *group, int size, int first_r
     return take_samples(watch, batch, queued, error);
 }
 
-static void drop_samples(Contender *group, int size, int count) {
-    for (int i = 0; i < size; i++) {
-        group[i].count -= count;
-        memmove(group[i].ns, group[i].ns + count, (size_t)group[i].count * sizeof(double));
+static void drop_rounds(Contender *group, int size, int rounds, int tries) {
+    for (Contender *each = group; each < group + size; each++) {
+        each->count -= rounds;
+        memmove(each->ns, each->ns + rounds, (size_t)each->count * sizeof(double));
+        each->launch_count -= rounds * tries;
+        memmove(each->launches, each->launches + (size_t)rounds * tries,
+                (size_t)each->launch_count * sizeof(double));
     }
+}
+
+static Series series_of(const Contender *contender) {
+    return (Series){contender->ns, contender->count, contender->launches, contender->launch_count};
 }
 
 // Looks at whole rounds, which say nothing of which kernel is faster: dropping some biases no
@@ -177,25 +185,29 @@ static bool race_is_over(const Stopwatch *watch, Contender *group, int size, con
 static bool goal_is_met(const Stopwatch *watch, const Contender *group, int size, Goal goal,
                         const StopRule *rule, double spent_s) {
     if (goal == GOAL_VERDICT) {
-        Finding finding = examine_pair(group[0].ns, group[1].ns, group->count, &watch->timer, rule);
+        Series before = series_of(&group[0]), after = series_of(&group[1]);
+        Finding finding = examine_pair(&before, &after, &watch->timer, rule);
         return pair_is_settled(&finding, group->count, rule, spent_s);
     }
-    for (int i = 0; i < size; i++)
-        if (!time_is_settled(group[i].ns, group[i].count, &watch->timer, rule, spent_s))
+    for (int i = 0; i < size; i++) {
+        Series series = series_of(&group[i]);
+        if (!time_is_settled(&series, &watch->timer, rule, spent_s))
             return false;
+    }
     return true;
 }
 
 // The first call of each loaded copy pays for its page faults. Slow kernels cannot notice that.
-// Decides how many launches make one sample.
+// Decides how many launches make one round.
 static bool touch_copies(Stopwatch *watch, Contender *group, int size, int *tries, GError **error) {
-    *tries = group->instance->copy_count > 1 ? CPU_TRIES : 1;
-    for (guint copy = 1; copy<group->instance->copy_count && * tries> 1; copy++) {
+    guint copies = group->instance->copy_count;
+    *tries = copies > 1 ? MOST_TRIES : 1;
+    for (guint copy = 1; copy < copies && *tries != 1; copy++) {
         if (!run_rounds(watch, group, size, (int)copy, 1, 1, error))
             return false;
-        if (group->ns[0] > SLOW_KERNEL_NS)
+        if (group[0].ns[0] > SLOW_KERNEL_NS || group[size - 1].ns[0] > SLOW_KERNEL_NS)
             *tries = 1;
-        drop_samples(group, size, 1);
+        drop_rounds(group, size, 1, 1);
     }
     return true;
 }
@@ -225,7 +237,7 @@ bool stopwatch_time(Stopwatch *watch, Contender *group, int size, Goal goal, con
             if (race_is_over(watch, group, size, rule, spent_s))
                 break;
         } else if (spent_s < warm_up_s && group_is_warming(watch, group, size)) {
-            drop_samples(group, size, group->count / 2);
+            drop_rounds(group, size, group->count / 2, tries);
         } else if (group->count >= FIRST_LOOK &&
                    goal_is_met(watch, group, size, goal, rule, spent_s)) {
             break;
@@ -268,7 +280,7 @@ static bool calibrate(Stopwatch *watch, double empty_kernel_ns, const Timer *kno
                       GError **error) {
     DeviceLaunch launch;
     Instance empty = {.launch_count = 1, .copy_count = 1, .launches = &launch};
-    Contender reader = {&empty, watch->totals, 0};
+    Contender reader = {.instance = &empty, .ns = watch->totals};
     // Launched once with no gate, in case the first launch makes the driver wait for the device.
     if (!bench_prepare_spread(watch->bench, &launch, watch->bench->support[SUPPORT_EMPTY], 0, NULL,
                               0, error) ||

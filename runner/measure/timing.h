@@ -22,8 +22,10 @@ typedef enum {
 
 typedef struct {
     const Instance *instance;
-    double *ns; // room for MOST_ROUNDS, warm-up left out
-    int count;
+    // Warm-up is left out of both.
+    double *ns;       // the best launch of each round; room for MOST_ROUNDS
+    double *launches; // room for MOST_TIMED_LAUNCHES
+    int count, launch_count;
     bool out; // of a race
 } Contender;
 

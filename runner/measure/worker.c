@@ -15,16 +15,32 @@ const Field TIMER_FIELDS[] = {
 };
 
 const Field STOP_RULE_FIELDS[] = {
-    FIELD(StopRule, threshold, NUMBER), FIELD(StopRule, risk, NUMBER),
-    FIELD(StopRule, precision, NUMBER), FIELD(StopRule, budget_s, NUMBER),
-    FIELD(StopRule, limit_s, NUMBER),   {0},
+    FIELD(StopRule, threshold, NUMBER),
+    FIELD(StopRule, risk, NUMBER),
+    FIELD(StopRule, precision, NUMBER),
+    FIELD(StopRule, budget_s, NUMBER),
+    FIELD(StopRule, limit_s, NUMBER),
+    FIELD(StopRule, is_glance, FLAG),
+    {0},
 };
+
+const Field CHECK_FIELDS[] = {
+    CHOICE(Check, kind, ((const char *const[]){"runs", "defines", "matches", NULL})),
+    FIELD(Check, against_kernel, FLAG),
+    TOLERANCE_FIELDS(Check),
+    {0},
+};
+
+// After a timing, a kernel is checked twice, and then more while that is cheap.
+enum { LEAST_LATER_CHECKS = 2, MOST_LATER_CHECKS = 6 };
+static const double LATER_CHECKS_SHARE = 0.05;
 
 typedef struct {
     Bench bench;
     Buffers buffers;
     Modules *modules;
     Modules *lasting; // never trimmed
+    Guards *guards;
     Checker *checker;
     Stopwatch *stopwatch;
     Conditions *conditions;
@@ -70,7 +86,8 @@ static bool set_up(void *state, json_object *request, json_object *reply, GError
                       error) ||
         !bench_find_support(&worker->bench, support, error))
         return false;
-    worker->checker = checker_new(&worker->buffers, error);
+    worker->guards = guards_new(&worker->buffers, error);
+    worker->checker = worker->guards ? checker_new(&worker->buffers, worker->guards, error) : NULL;
     if (!worker->checker || !json_get(request, "flush_bytes"))
         return worker->checker;
     Timer known;
@@ -105,7 +122,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Lineup, lineup_clear)
 static bool line_up(Worker *worker, json_object *request, guint copies, Lineup *lineup,
                     GError **error) {
     json_object *kernels = json_get(request, "kernels");
-    lineup->records = g_ptr_array_new_with_free_func(g_free);
+    lineup->records = g_ptr_array_new_with_free_func((GDestroyNotify)launch_record_free);
     lineup->instances = g_ptr_array_new_with_free_func((GDestroyNotify)instance_free);
     if (!modules_trim(worker->modules, error))
         return false;
@@ -139,20 +156,39 @@ static bool answer(bool succeeded, json_object *reply, GError **error) {
     return succeeded;
 }
 
-static bool check(void *state, json_object *request, json_object *reply, GError **error) {
+static Check check_asked_of(json_object *request, guint kernel) {
+    Check check;
+    fields_from_json(CHECK_FIELDS, &check,
+                     json_get(json_at(json_get(request, "kernels"), kernel), "check"));
+    return check;
+}
+
+static bool check_kernel(void *state, json_object *request, json_object *reply, GError **error) {
     Worker *worker = state;
     g_auto(Lineup) lineup = {0};
-    Tolerance tolerance = {json_get_number(request, "relative"),
-                           json_get_number(request, "absolute")};
-    CheckKind kind = (CheckKind)json_get_integer(request, "check");
     if (!line_up(worker, request, 1, &lineup, error))
         return answer(false, reply, error);
     const Instance *instance = lineup.instances->pdata[0];
+    const LaunchRecord *record = lineup.records->pdata[0];
     json_set_text(reply, "kernel_name",
                   instance->library ? library_kernel_name(instance->library) : NULL);
-    return answer(
-        checker_run(worker->checker, instance, lineup.records->pdata[0], kind, tolerance, error),
-        reply, error);
+    Check check = check_asked_of(request, 0);
+    if (!checker_run(worker->checker, instance, record, &check, 0, error)) {
+        json_set_integer(reply, "has_other_output", checker_found_other_output(worker->checker));
+        return answer(false, reply, error);
+    }
+    g_autoptr(GString) sample = g_string_new(NULL);
+    if (json_get_integer(request, "sample_output") &&
+        !checker_sample_output(worker->checker, record, &check, sample, error))
+        return false;
+    json_set_text(reply, "output_sample", sample->len ? sample->str : NULL);
+    if (!json_get_integer(request, "twice"))
+        return true;
+    if (check.kind == CHECK_DEFINES)
+        check = (Check){CHECK_MATCHES, check.tolerance, .against_kernel = true};
+    bool holds = checker_run(worker->checker, instance, record, &check, 1, error);
+    g_prefix_error(error, "on its second launch: ");
+    return answer(holds, reply, error);
 }
 
 // A library's first call may load code and wait for the device, which a closed gate would stall.
@@ -165,41 +201,86 @@ static bool wake_libraries(const Lineup *lineup, const DeviceOps *ops, GError **
     return true;
 }
 
+// The kernels differ only in their workspaces, so this record names every buffer.
+static const LaunchRecord *record_with_most_buffers(const Lineup *lineup) {
+    const LaunchRecord *most = lineup->records->pdata[0];
+    FOR_EACH (const LaunchRecord, record, lineup->records)
+        most = record->buffer_count > most->buffer_count ? record : most;
+    return most;
+}
+
+// On the very instances that were timed, with all the state that they have gathered.
+static bool check_after_timing(Worker *worker, json_object *request, const Lineup *lineup,
+                               int least_checks, double timing_s, GError **error) {
+    const LaunchRecord *widest = record_with_most_buffers(lineup);
+    if (!guards_inspect(worker->guards, widest, error) ||
+        !guards_inspect_expected(worker->guards, widest, error))
+        return false;
+    FOR_EACH (const Instance, instance, lineup->instances) {
+        Check check = check_asked_of(request, instance_index);
+        double until_s = seconds_now() + LATER_CHECKS_SHARE * timing_s;
+        for (int done = 0; check.kind != CHECK_RUNS && done < MOST_LATER_CHECKS; done++) {
+            if (done >= least_checks && seconds_now() > until_s)
+                break;
+            if (!checker_run(worker->checker, instance, lineup->records->pdata[instance_index],
+                             &check, done + 1, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+// As raw bytes, so that the coordinator judges exactly the numbers that stopped the loop.
+static void add_samples(json_object *reply, const Contender *group, int size) {
+    json_object *samples = json_add_array(reply, "samples");
+    for (const Contender *each = group; each < group + size; each++) {
+        g_autofree char *encoded = g_base64_encode((const guchar *)each->launches,
+                                                   (gsize)each->launch_count * sizeof(double));
+        json_object_array_add(samples, json_object_new_string(encoded));
+    }
+    json_set_integer(reply, "tries", group->launch_count / group->count);
+}
+
+static guint copies_for(const Worker *worker, Goal goal) {
+    enum { HEAT_COPIES = 2 };
+    if (worker->bench.ops->is_gpu)
+        return 1;
+    return goal == GOAL_HEAT ? HEAT_COPIES : CPU_COPIES;
+}
+
 static bool time_group(void *state, json_object *request, json_object *reply, GError **error) {
     Worker *worker = state;
     g_auto(Lineup) lineup = {0};
     Goal goal = (Goal)json_get_integer(request, "goal");
-    if (!line_up(worker, request,
-                 worker->bench.ops->is_gpu ? 1
-                 : goal == GOAL_HEAT       ? 2
-                                           : CPU_COPIES,
-                 &lineup, error) ||
-        !checker_fill_inputs(worker->checker, lineup.records->pdata[0], error) ||
+    if (!line_up(worker, request, copies_for(worker, goal), &lineup, error) ||
+        !guards_arm(worker->guards, record_with_most_buffers(&lineup), true, error) ||
         !wake_libraries(&lineup, worker->bench.ops, error))
         return answer(false, reply, error);
 
     int size = (int)lineup.instances->len;
     g_autofree Contender *group = g_new(Contender, size);
     g_autofree double *ns = g_new(double, (gsize)size *MOST_ROUNDS);
+    g_autofree double *launches = g_new(double, (gsize)size *MOST_TIMED_LAUNCHES);
     for (int i = 0; i < size; i++)
-        group[i] = (Contender){lineup.instances->pdata[i], ns + (size_t)i * MOST_ROUNDS, 0};
+        group[i] = (Contender){lineup.instances->pdata[i], ns + (size_t)i * MOST_ROUNDS,
+                               launches + (size_t)i * MOST_TIMED_LAUNCHES};
     StopRule rule;
     fields_from_json(STOP_RULE_FIELDS, &rule, json_get(request, "rule"));
     conditions_reset(worker->conditions);
     double start_s = seconds_now();
     if (!stopwatch_time(worker->stopwatch, group, size, goal, &rule, error))
         return answer(false, reply, error);
-    json_set_number(reply, "seconds", seconds_now() - start_s);
+    double timing_s = seconds_now() - start_s;
+    json_set_number(reply, "seconds", timing_s);
+    json_set_number(reply, "waited_s", conditions_waited_s(worker->conditions));
     json_set_text(reply, "conditions", conditions_seen(worker->conditions));
+    add_samples(reply, group, size);
 
-    // As raw bytes, so that the coordinator judges exactly the numbers that stopped the loop.
-    json_object *samples = json_add_array(reply, "samples");
-    for (int i = 0; i < size; i++) {
-        g_autofree char *encoded =
-            g_base64_encode((const guchar *)group[i].ns, (gsize)group[i].count * sizeof(double));
-        json_object_array_add(samples, json_object_new_string(encoded));
-    }
-    return true;
+    // A kernel too slow for its first look has no time for more than one.
+    int least_checks = rule.is_glance || group->count < FIRST_LOOK ? 1 : LEAST_LATER_CHECKS;
+    bool holds = check_after_timing(worker, request, &lineup, least_checks, timing_s, error);
+    g_prefix_error(error, "after it was timed: ");
+    return answer(holds, reply, error);
 }
 
 void worker_main(void) {
@@ -208,7 +289,7 @@ void worker_main(void) {
         {"attach", attach},
         {"set up", set_up},
         {"peaks", find_peaks},
-        {"check", check},
+        {"check", check_kernel},
         {"time", time_group},
         {0},
     };

@@ -5,6 +5,6 @@
 
 #define WORKER_ROLE "--serve-device"
 
-extern const Field TIMER_FIELDS[], STOP_RULE_FIELDS[];
+extern const Field TIMER_FIELDS[], STOP_RULE_FIELDS[], CHECK_FIELDS[];
 
 G_NORETURN void worker_main(void);

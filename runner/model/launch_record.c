@@ -10,6 +10,29 @@ G_STATIC_ASSERT(G_N_ELEMENTS(TYPE_NAMES) == TYPE_POINTER + 1);
 
 static const gint64 MOST_ELEMENTS = (gint64)1 << 48;
 
+static bool stripes_fit(const Stripes *stripes, gint64 count) {
+    double later = (double)stripes->times - 1;
+    double last_start = (double)stripes->first + later * (double)stripes->step;
+    double last_length = (double)stripes->length + later * (double)stripes->growth;
+    return later >= 0 && stripes->first >= 0 && stripes->step >= 0 && stripes->length > 0 &&
+           last_length > 0 && stripes->length <= count - stripes->first &&
+           last_start + last_length <= (double)count;
+}
+
+static bool parse_unwritten(json_object *list, BufferSpec *buffer) {
+    buffer->unwritten = json_length(list) ? g_array_new(false, false, sizeof(Stripes)) : NULL;
+    for (size_t i = 0; i < json_length(list); i++) {
+        json_object *json = json_at(list, i);
+        Stripes stripes = {json_get_integer(json, "first"), json_get_integer(json, "length"),
+                           json_get_integer(json, "times"), json_get_integer(json, "step"),
+                           json_get_integer(json, "growth")};
+        if (!stripes_fit(&stripes, buffer->count))
+            return false;
+        g_array_append_val(buffer->unwritten, stripes);
+    }
+    return true;
+}
+
 static bool parse_buffer(json_object *json, BufferSpec *buffer) {
     int role = choice_index(ROLE_NAMES, json_get_text(json, "role"));
     int type = choice_index(TYPE_NAMES, json_get_text(json, "type"));
@@ -19,7 +42,8 @@ static bool parse_buffer(json_object *json, BufferSpec *buffer) {
                            json_get_number(json, "min"),
                            json_get_number(json, "max"),
                            json_get_number(json, "fill")};
-    return role >= 0 && type >= 0 && buffer->count > 0 && buffer->count <= MOST_ELEMENTS;
+    return role >= 0 && type >= 0 && buffer->count > 0 && buffer->count <= MOST_ELEMENTS &&
+           parse_unwritten(json_get(json, "unwritten"), buffer);
 }
 
 static bool parse_argument(json_object *json, guint buffer_count, ArgumentSpec *argument) {
@@ -89,6 +113,12 @@ LaunchRecord *launch_record_parse(const char *json, GError **error) {
     return valid ? g_steal_pointer(&record) : NULL;
 }
 
+void launch_record_free(LaunchRecord *record) {
+    for (guint i = 0; i < record->buffer_count; i++)
+        g_clear_pointer(&record->buffers[i].unwritten, g_array_unref);
+    g_free(record);
+}
+
 const char *launch_record_signature(const LaunchRecord *record) {
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < record->buffer_count && record->buffers[i].role != ROLE_WORKSPACE; i++) {
@@ -113,6 +143,10 @@ bool buffer_is_result(const BufferSpec *buffer) {
     return buffer->role == ROLE_OUTPUT || buffer->role == ROLE_INOUT;
 }
 
-const char *buffer_role_name(BufferRole role) {
-    return ROLE_NAMES[role];
+const char *buffer_name(const LaunchRecord *record, guint index) {
+    BufferRole role = record->buffers[index].role;
+    int number = 0;
+    for (guint i = 0; i <= index; i++)
+        number += record->buffers[i].role == role;
+    return intern_printf("%s %d", ROLE_NAMES[role], number);
 }

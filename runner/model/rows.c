@@ -6,7 +6,7 @@ const char *const STATUS_NAMES[] = {
 const char *const VERDICT_NAMES[] = {"regressed",    "broken",   "missing", "incomparable",
                                      "inconclusive", "improved", "added",   "removed",
                                      "unchanged",    NULL};
-const char *const CAUSE_NAMES[] = {"", "kernel", "config", "environment", NULL};
+const char *const CAUSE_NAMES[] = {"", "kernel", "config", "environment", "output", NULL};
 const char *const METHOD_NAMES[] = {"", "paired", "identical", "stored", "code", NULL};
 
 // clang-format off
@@ -32,7 +32,8 @@ const char *const METHOD_NAMES[] = {"", "paired", "identical", "stored", "code",
     CHOICE(Result, level, LEVEL_NAMES),                     \
     FIELD(Result, buffers, TEXT),                           \
     FIELD_AS("kernel_id", Result, kernel, TEXT),            \
-    FIELD(Result, environment, TEXT)
+    FIELD(Result, environment, TEXT),                       \
+    FIELD_SINCE(2, Result, output_sample, TEXT)
 // clang-format on
 
 const Field RESULT_FIELDS[] = {SHARED_RESULT_FIELDS,
@@ -76,6 +77,8 @@ const Field COMPARISON_FIELDS[] = {
     FIELD(Comparison, base_reason, TEXT),
     FIELD(Comparison, known_failure, TEXT),
     FIELD(Comparison, note, TEXT),
+    FIELD_SINCE(2, Comparison, at_timer_floor, FLAG),
+    FIELD_SINCE(2, Comparison, too_uncertain, FLAG),
     {0},
 };
 
@@ -110,6 +113,11 @@ bool result_is_timed(const Result *result) {
     return result && result->status == STATUS_OK && result->time.ns > 0;
 }
 
+bool comparison_reaches_too_far(const Comparison *comparison) {
+    return comparison->verdict == VERDICT_INCONCLUSIVE &&
+           !(comparison->change_high_pct <= MOST_UNDECIDED_THRESHOLDS * comparison->threshold_pct);
+}
+
 void comparison_leave_unconfirmed(Comparison *comparison) {
     if (comparison->verdict == VERDICT_REGRESSED || comparison->verdict == VERDICT_IMPROVED) {
         comparison->verdict = VERDICT_INCONCLUSIVE;
@@ -124,6 +132,11 @@ void result_retime(Result *result, Timing time) {
     result->yardstick_ratio *= speedup;
     result->gbytes_per_s *= speedup;
     result->efficiency_pct *= speedup;
+}
+
+void result_follow_comparison(Result *result, const Comparison *comparison) {
+    if (result_is_timed(result) && comparison->new_ns > 0 && comparison->new_ns != result->time.ns)
+        result_retime(result, timing_moved_to(result->time, comparison->new_ns));
 }
 
 const char *fixed_column_names(void) {

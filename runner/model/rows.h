@@ -3,7 +3,7 @@
 
 #include "base/fields.h"
 #include "model/case_key.h"
-#include "stats/estimate.h"
+#include "stats/stopping.h"
 
 typedef enum { LEVEL_QUICK, LEVEL_FULL, LEVEL_EXHAUSTIVE, LEVEL_COUNT } Level;
 
@@ -33,7 +33,7 @@ typedef enum {
     VERDICT_COUNT,
 } Verdict;
 
-typedef enum { CAUSE_NONE, CAUSE_KERNEL, CAUSE_CONFIG, CAUSE_ENVIRONMENT } Cause;
+typedef enum { CAUSE_NONE, CAUSE_KERNEL, CAUSE_CONFIG, CAUSE_ENVIRONMENT, CAUSE_OUTPUT } Cause;
 typedef enum { METHOD_NONE, METHOD_PAIRED, METHOD_IDENTICAL, METHOD_STORED, METHOD_CODE } Method;
 
 extern const char *const LEVEL_NAMES[],
@@ -56,6 +56,7 @@ typedef struct {
     double threshold_pct, resolution_ns;
     Level level;
     const char *buffers;           // the signature of its inputs and outputs
+    const char *output_sample;     // see model/output_sample.h
     const char *kernel;            // NULL when what ran cannot be captured
     const char *environment;       // an id in the manifest
     const char *log;               // a path within the run
@@ -71,6 +72,8 @@ typedef struct {
     Timing base;
     double new_ns;
     double change_pct, change_low_pct, change_high_pct, threshold_pct;
+    bool at_timer_floor; // the timer's resolution has set the threshold
+    bool too_uncertain;  // inconclusive, and a large loss is not ruled out
     double base_efficiency_pct, new_efficiency_pct;
     const char *base_config, *new_config;
     double drift_pct; // the baseline's kernel now, against its stored time
@@ -91,11 +94,17 @@ bool fail_case(GError **error, Status status, const char *format, ...) G_GNUC_PR
 bool status_is_failure(Status status);
 bool result_is_timed(const Result *result);
 
+// Whether it is inconclusive, with an interval that reaches past MOST_UNDECIDED_THRESHOLDS.
+bool comparison_reaches_too_far(const Comparison *comparison);
+
 // For a run that ended before its suspects were confirmed.
 void comparison_leave_unconfirmed(Comparison *comparison);
 
 // Sets another time, and the rates that follow from it.
 void result_retime(Result *result, Timing time);
+
+// Gives the result the time that its comparison came to, which a second timing may have changed.
+void result_follow_comparison(Result *result, const Comparison *comparison);
 
 // The names that no shape, axis or config may take, with spaces between.
 const char *fixed_column_names(void);

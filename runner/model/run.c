@@ -27,6 +27,7 @@ const Field SUITE_FIELDS[] = {
     FIELD(SuiteInfo, was, TEXT),
     FIELD(SuiteInfo, base, TEXT),
     FIELD(SuiteInfo, base_date, TEXT),
+    FIELD(SuiteInfo, on_both_sides, FLAG),
     FIELD(SuiteInfo, first_baseline, FLAG),
     {0},
 };
@@ -48,7 +49,9 @@ const Field RUN_FIELDS[] = {
     FIELD(Run, planned_cases, INTEGER),
     FIELD(Run, shard, INTEGER),
     FIELD(Run, shard_count, INTEGER),
+    FIELD(Run, made_of, TEXT),
     FIELD(Run, whole, TEXT),
+    FIELD(Run, sources, TEXT),
     FIELD(Run, lost_shards, TEXT),
     FIELD(Run, timing_s, NUMBER),
     FIELD(Run, timer_overhead_ns, NUMBER),
@@ -62,6 +65,7 @@ Run *run_new(const char *folder) {
     Run *run = g_new0(Run, 1);
     fields_clear(RUN_FIELDS, run);
     run->folder = intern(folder);
+    run->format = FORMAT_VERSION;
     run->created = timestamp_now();
     run->level = LEVEL_FULL;
     run->suites = g_ptr_array_new_with_free_func(g_free);
@@ -154,6 +158,16 @@ GPtrArray *rows_in_problems(GPtrArray *rows) {
             g_ptr_array_add(groups, g_ptr_array_ref(group));
     }
     return groups;
+}
+
+GPtrArray *first_row_of_each_problem(GPtrArray *rows, GPtrArray *more_rows) {
+    g_autoptr(GHashTable) listed = problem_table_new(NULL);
+    GPtrArray *firsts = g_ptr_array_new(), *lists[] = {rows, more_rows};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        FOR_EACH (CaseKey, row, lists[i])
+            if (g_hash_table_add(listed, row))
+                g_ptr_array_add(firsts, row);
+    return firsts;
 }
 
 static void add_copies(GPtrArray *rows, GPtrArray *others, size_t size) {

@@ -20,14 +20,20 @@ typedef struct {
     const char *was;                          // the values that older cases had, as a case id
     const char *base;      // what it was compared with; NULL if there was nothing
     const char *base_date; // when the oldest row of the baseline was accepted
+    bool on_both_sides;    // under --against and --across, the other side has the suite too
     bool first_baseline;   // the run became the suite's first baseline
 } SuiteInfo;
 
 typedef enum { JOB_TIME, JOB_CHECK, JOB_BUILD, JOB_BASELINE } RunJob;
 typedef enum { VERSUS_NOTHING, VERSUS_BASELINE, VERSUS_REVISION, VERSUS_AXIS, VERSUS_SAVED } Versus;
 
+// Of the files on disk. Raise it when an older program would misread them, and keep reading the
+// older formats.
+enum { FORMAT_VERSION = 2 };
+
 typedef struct {
     const char *folder;
+    gint64 format; // that it was read in
     RunJob job;
     Versus versus;
     const char *created, *command, *filter, *shapes;
@@ -40,7 +46,9 @@ typedef struct {
     double share_pct; // of the best speed, which the quick list of `tune` keeps
     gint64 planned_cases;
     gint64 shard, shard_count;
+    const char *made_of;     // a digest of its plans and of the code that they ran
     const char *whole;       // a digest of what all the shards are parts of
+    const char *sources;     // of a shard: a line "DIGEST NAME" for each file that its builds read
     const char *lost_shards; // of a merged run, with commas between
     double timing_s;         // spent in the timing loop
     double timer_overhead_ns, timer_resolution_ns;
@@ -78,6 +86,9 @@ GHashTable *rows_by_problem(GPtrArray *rows);
 
 // The same groups as an array, in the order of their first rows.
 GPtrArray *rows_in_problems(GPtrArray *rows);
+
+// One row for each problem that either list has, in their order.
+GPtrArray *first_row_of_each_problem(GPtrArray *rows, GPtrArray *more_rows);
 
 // Adds copies of all that `other` holds.
 void run_absorb(Run *run, const Run *other);

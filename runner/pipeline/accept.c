@@ -14,25 +14,24 @@ typedef struct {
     const Acceptance *acceptance;
     const SuiteInfo *suite;
     GHashTable *comparisons; // the run's, if it was compared with a baseline
-    FileLock *lock;
+    GHashTable *kernels;     // the run's, that any of its baselines may need
     Run *baseline;
-    GHashTable *rows, *kernels;
+    GHashTable *rows;
     guint selected, taken, pruned, undeclared, left_out;
 } Update;
 
 static void update_free(Update *update) {
     g_clear_pointer(&update->baseline, run_free);
     g_clear_pointer(&update->rows, g_hash_table_unref);
-    g_clear_pointer(&update->lock, file_unlock);
-    g_hash_table_unref(update->kernels);
     g_free(update);
 }
 
 // The run's own verdict holds only while the baseline still has the row that it was compared with.
 static Comparison verdict_on(const Update *update, const Result *old, const Result *result) {
     const Comparison *own = g_hash_table_lookup(update->comparisons, result);
-    if (own && (old ? own->base_kernel == old->kernel && own->verdict != VERDICT_ADDED
-                    : own->verdict == VERDICT_ADDED))
+    if (own &&
+        (old ? own->base_kernel == old->kernel && own->verdict != VERDICT_ADDED
+             : own->verdict == VERDICT_ADDED || (own->cause == CAUSE_OUTPUT && !own->base_kernel)))
         return *own;
     g_autofree Comparison *stored = comparison_new(&result->key);
     Side new = side_of(update->run, result);
@@ -70,12 +69,20 @@ static void renew_time(Update *update, Result *old, const Result *result,
     stamp(update, old, result);
 }
 
-static bool needs_reason(const Update *update, const Comparison *comparison, GError **error) {
-    if (update->acceptance->reason || comparison->verdict != VERDICT_REGRESSED ||
-        comparison->known_failure)
-        return false;
-    return !fail(error, "%s: %s regressed by %.1f%%; to accept that, say why with --reason",
-                 comparison->key.suite, comparison->key.id, comparison->change_pct);
+static bool check_reason(const Update *update, const Comparison *comparison, GError **error) {
+    if (update->acceptance->reason || comparison->known_failure)
+        return true;
+    if (comparison->cause == CAUSE_OUTPUT)
+        return fail(error, "%s: the output of %s changed; to accept that, say why with --reason",
+                    comparison->key.suite, comparison->key.id);
+    if (comparison->too_uncertain)
+        return fail(error,
+                    "%s: %s may be up to %.3g%% slower; to accept that, say why with --reason",
+                    comparison->key.suite, comparison->key.id, comparison->change_high_pct);
+    if (comparison->verdict == VERDICT_REGRESSED)
+        return fail(error, "%s: %s regressed by %.1f%%; to accept that, say why with --reason",
+                    comparison->key.suite, comparison->key.id, comparison->change_pct);
+    return true;
 }
 
 static bool consider(Update *update, const Result *result, GError **error) {
@@ -101,9 +108,14 @@ static bool consider(Update *update, const Result *result, GError **error) {
     if (result->kernel)
         g_hash_table_add(update->kernels, (char *)result->kernel);
     if (acceptance->mode == ACCEPT_GAINS && comparison.verdict != VERDICT_ADDED &&
-        comparison.verdict != VERDICT_IMPROVED)
+        comparison.verdict != VERDICT_IMPROVED) {
+        // A row of format 1 gets its sample from the first run that passes.
+        if (old && !old->output_sample && comparison.method != METHOD_NONE &&
+            !result->known_failure)
+            old->output_sample = result->output_sample;
         return true;
-    if (needs_reason(update, &comparison, error))
+    }
+    if (!check_reason(update, &comparison, error))
         return false;
     take_row(update, old, result);
     return true;
@@ -138,17 +150,15 @@ static bool check_problems(const Update *update, GHashTable *touched, GError **e
         return true;
     FOR_EACH (Comparison, problem, update->run->problems)
         if (problem_is_own_comparison(problem) && g_hash_table_contains(touched, problem) &&
-            needs_reason(update, problem, error))
+            !check_reason(update, problem, error))
             return false;
     return true;
 }
 
 static bool work_out(Update *update, GError **error) {
     const Environment *environment = update->run->environments->pdata[0];
-    update->lock = baseline_lock(update->acceptance->baselines, update->suite->name, error);
-    update->baseline = update->lock ? baseline_load(update->acceptance->baselines, update->suite,
-                                                    environment->model, error)
-                                    : NULL;
+    update->baseline =
+        baseline_load(update->acceptance->baselines, update->suite, environment->model, error);
     if (!update->baseline)
         return false;
     update->rows = rows_by_case(update->baseline->results);
@@ -168,10 +178,12 @@ static bool work_out(Update *update, GError **error) {
     return check_problems(update, touched, error);
 }
 
-static bool save(Update *update, GError **error) {
+static bool has_rows_to_save(const Update *update) {
+    return update->baseline->results->len || update->pruned;
+}
+
+static void describe_suite(Update *update) {
     Run *baseline = update->baseline;
-    if (!baseline->results->len && !update->pruned)
-        return true;
     if (update->taken) {
         SuiteInfo now = {update->suite->name, update->suite->file, update->suite->commit,
                          update->suite->toolchain_commit};
@@ -183,12 +195,13 @@ static bool save(Update *update, GError **error) {
         now.config_names = kept->config_names;
         *kept = now;
     }
-    if (!baseline_save(baseline, update->run->folder, update->kernels, error))
-        return false;
+}
+
+static void print_update(const Update *update) {
     printf("%s %s %s %s",
            update->acceptance->mode == ACCEPT_TIMES ? "Renewed the times of" : "Accepted",
            text_count(update->taken, "case"),
-           update->acceptance->mode == ACCEPT_TIMES ? "in" : "into", baseline->folder);
+           update->acceptance->mode == ACCEPT_TIMES ? "in" : "into", update->baseline->folder);
     if (update->pruned)
         printf("; pruned %u", update->pruned);
     if (update->left_out)
@@ -197,7 +210,6 @@ static bool save(Update *update, GError **error) {
         printf("; kept %u that the suite no longer declares (accept --prune drops them)",
                update->undeclared);
     printf(".\n");
-    return true;
 }
 
 static bool check_run(const Run *run, const Acceptance *acceptance, GError **error) {
@@ -228,25 +240,20 @@ static bool check_run(const Run *run, const Acceptance *acceptance, GError **err
     return filter_check_names(acceptance->filter, run_value_names(run), error);
 }
 
-static int compare_suites(const void *a, const void *b) {
-    return strcmp((*(const SuiteInfo *const *)a)->name, (*(const SuiteInfo *const *)b)->name);
-}
-
 bool accept_run(const Run *run, const Acceptance *acceptance, GError **error) {
     if (!check_run(run, acceptance, error))
         return false;
     g_autoptr(GHashTable) comparisons =
         run->versus == VERSUS_BASELINE ? rows_by_case(run->comparisons) : case_table_new();
     g_autoptr(GPtrArray) updates = g_ptr_array_new_with_free_func((GDestroyNotify)update_free);
-    // Locks are taken in one order, so that two accepts cannot wait for each other.
-    g_autoptr(GPtrArray) suites = g_ptr_array_new();
-    g_ptr_array_extend(suites, run->suites, NULL, NULL);
-    g_ptr_array_sort(suites, compare_suites);
+    g_autoptr(GHashTable) kernels = g_hash_table_new(NULL, NULL);
+    g_autoptr(FileLock) lock = baselines_lock(acceptance->baselines, error);
+    if (!lock)
+        return false;
     guint selected = 0, taken = 0;
-    FOR_EACH (SuiteInfo, suite, suites) {
-        Update *update = g_memdup2(
-            &(Update){run, acceptance, suite, comparisons, .kernels = g_hash_table_new(NULL, NULL)},
-            sizeof(Update));
+    FOR_EACH (SuiteInfo, suite, run->suites) {
+        Update *update =
+            g_memdup2(&(Update){run, acceptance, suite, comparisons, kernels}, sizeof(Update));
         g_ptr_array_add(updates, update);
         if (!work_out(update, error))
             return false;
@@ -257,8 +264,16 @@ bool accept_run(const Run *run, const Acceptance *acceptance, GError **error) {
         return fail(error, "%s has no case to accept%s", run->folder,
                     selected ? ": the chosen ones failed or were not replayed"
                              : "; check --filter");
+    g_autoptr(GPtrArray) baselines = g_ptr_array_new();
+    FOR_EACH (Update, update, updates) {
+        describe_suite(update);
+        if (has_rows_to_save(update))
+            g_ptr_array_add(baselines, update->baseline);
+    }
+    if (!baselines_save(acceptance->baselines, baselines, run->folder, kernels, error))
+        return false;
     FOR_EACH (Update, update, updates)
-        if (!save(update, error))
-            return false;
+        if (has_rows_to_save(update))
+            print_update(update);
     return true;
 }

@@ -25,13 +25,15 @@ static bool race(const Station *station, const StopRule *rule, GPtrArray *rows, 
     if (kernels->len < 2)
         return true;
     const char *fault;
-    g_autoptr(GPtrArray) samples = rig_time(station->rig, (Kernel *)kernels->data, kernels->len,
-                                            GOAL_TIMES, rule, false, error);
+    TimingRequest request = {(Kernel *)kernels->data, kernels->len, GOAL_TIMES, *rule};
+    g_autoptr(GPtrArray) samples = rig_time(station->rig, &request, error);
     if (!samples)
         return take_case_error(error, &fault);
     double shortest = INFINITY;
     for (guint i = 0; i < samples->len; i++) {
-        double ns = estimate_centre(series_at(samples, i).ns, series_at(samples, i).count).value;
+        double ns =
+            time_with_slow_launches(samples->pdata[i], rig_timer(station->rig), rule->threshold)
+                .value;
         *best = ns < shortest ? entrants->pdata[i] : *best;
         shortest = fmin(shortest, ns);
     }
@@ -62,9 +64,6 @@ bool judge_two_configs(const Station *station, const Bout *bout, const Result *o
         return false;
     if (share_buffers && sweep_old_kernel(sweep, old, &old_code, NULL) &&
         time_duel(station, bout, &old_code, &new_code, &duel, error)) {
-        result_retime(&new_best, duel.new);
-        comparison->new_ns = duel.new.ns;
-        comparison->new_efficiency_pct = new_best.efficiency_pct;
         judge_paired(comparison, duel.old, &new_best, &duel.finding);
         return true;
     }

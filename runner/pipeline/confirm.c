@@ -1,5 +1,6 @@
 #include "pipeline/confirm.h"
 
+#include "model/output_sample.h"
 #include "pipeline/best_of.h"
 
 typedef struct {
@@ -11,23 +12,9 @@ typedef struct {
     Progress *progress;
 } Confirming;
 
-static bool machine_is_suspect(const Sweep *sweep, const Comparison *comparison,
-                               const Environment *now) {
-    if (isnan(comparison->drift_pct) || comparison->verdict == VERDICT_REGRESSED)
-        return false;
-    Comparison trial = *comparison;
-    return judge_environment(&trial, side_of(sweep->base, sweep_old_row(sweep, &comparison->key)),
-                             now, comparison->base, sweep->policy.stored_noise_pct);
-}
-
-static bool case_is_suspect(const Sweep *sweep, const Comparison *comparison, GHashTable *results) {
-    if (comparison->key.suite != sweep->suite->info.name || comparison->method == METHOD_NONE ||
-        comparison->known_failure)
-        return false;
-    return is_suspect(comparison) ||
-           machine_is_suspect(
-               sweep, comparison,
-               side_of(sweep->run, g_hash_table_lookup(results, comparison)).environment);
+static bool case_is_suspect(const Sweep *sweep, const Comparison *comparison) {
+    return comparison->key.suite == sweep->suite->info.name && comparison->method != METHOD_NONE &&
+           !comparison->known_failure && is_suspect(comparison);
 }
 
 static bool problem_is_suspect(const Sweep *sweep, const Comparison *comparison) {
@@ -37,9 +24,8 @@ static bool problem_is_suspect(const Sweep *sweep, const Comparison *comparison)
 
 guint count_suspects(const Sweep *sweep) {
     guint count = 0;
-    g_autoptr(GHashTable) results = rows_by_case(sweep->run->results);
     FOR_EACH (Comparison, comparison, sweep->run->comparisons)
-        count += case_is_suspect(sweep, comparison, results);
+        count += case_is_suspect(sweep, comparison);
     FOR_EACH (Comparison, comparison, sweep->run->problems)
         count += problem_is_suspect(sweep, comparison);
     return count;
@@ -52,6 +38,16 @@ static Bout bout_for(const Confirming *confirming, const CaseKey *key, const Res
     return (Bout){key, stage, rule_for_confirming(allowance, confirming->suspects), true};
 }
 
+static bool expect_same_output(Rig *rig, const Kernel *kernel, const PlannedCase *planned,
+                               const Result *first, GError **error) {
+    CheckRequest request = {{CHECK_DEFINES, planned->tolerance}, .sample_output = true};
+    CheckReply reply;
+    if (!rig_check(rig, kernel, &request, &reply, error))
+        return false;
+    const char *difference = output_sample_difference(first->output_sample, reply.output_sample);
+    return !difference || fail_case(error, STATUS_WRONG, "its output changed: %s", difference);
+}
+
 static bool confirm_kernel(const Confirming *confirming, Comparison *comparison, const Result *old,
                            const Result *new, GError **error) {
     const Sweep *sweep = confirming->sweep;
@@ -62,6 +58,12 @@ static bool confirm_kernel(const Confirming *confirming, Comparison *comparison,
     Duel duel;
     if (!sweep_case_kernel(sweep, planned, &new_code, error))
         return false;
+    // One that may pass is checked in this worker too, against its own output of the first.
+    if (comparison->verdict != VERDICT_REGRESSED && !new_code.reader.call) {
+        bout.new_check = (Check){CHECK_MATCHES, planned->tolerance, .against_kernel = true};
+        if (!expect_same_output(confirming->station->rig, &new_code, planned, new, error))
+            return false;
+    }
     if (comparison->method == METHOD_PAIRED) {
         if (!sweep_old_kernel(sweep, old, &old_code, error) ||
             !time_duel(confirming->station, &bout, &old_code, &new_code, &duel, error))
@@ -76,54 +78,19 @@ static bool confirm_kernel(const Confirming *confirming, Comparison *comparison,
     return true;
 }
 
-static bool confirm_machine(const Confirming *confirming, Comparison *comparison, const Result *old,
-                            const Result *new, GError **error) {
-    const Sweep *sweep = confirming->sweep;
-    Bout bout = bout_for(confirming, &comparison->key, new, "environment");
-    Kernel code;
-    Timing now;
-    if (!sweep_old_kernel(sweep, old, &code, error) ||
-        !time_alone(confirming->station, &bout, "base", &code, &now, error))
-        return false;
-    judge_environment(comparison, side_of(sweep->base, old), confirming->station->environment, now,
-                      sweep->policy.stored_noise_pct);
-    return true;
-}
-
-// A pair that ran once and fails now cannot be trusted either way.
-static bool absorb_fault(Comparison *comparison, GError **error) {
-    const char *fault;
-    if (!take_case_error(error, &fault))
-        return false;
-    comparison->verdict = VERDICT_BROKEN;
-    comparison->cause = CAUSE_NONE;
-    comparison->note = intern_printf("failed when it was timed again: %s", fault);
-    return true;
-}
-
 static bool confirm_case(const Confirming *confirming, Comparison *comparison, GError **error) {
     const Result *old = sweep_old_row(confirming->sweep, &comparison->key),
                  *new = g_hash_table_lookup(confirming->results, comparison);
     g_autoptr(FileLock) lock = rig_lock(confirming->station->rig, error);
-    bool done =
-        lock &&
-        (!is_suspect(comparison) || confirm_kernel(confirming, comparison, old, new, error)) &&
-        (!machine_is_suspect(confirming->sweep, comparison, confirming->station->environment) ||
-         confirm_machine(confirming, comparison, old, new, error));
-    return done || absorb_fault(comparison, error);
-}
-
-static const Result *find_config(GHashTable *rows, const Comparison *problem, const char *config) {
-    g_autoptr(Values) values =
-        values_parse(intern_printf("%s%s%s", problem->key.id, *config ? " " : "", config), NULL);
-    CaseKey key = case_key_new(problem->key.suite, values, NULL);
-    return g_hash_table_lookup(rows, &key);
+    return (lock && confirm_kernel(confirming, comparison, old, new, error)) ||
+           absorb_later_fault(comparison, error);
 }
 
 static bool confirm_problem(const Confirming *confirming, Comparison *comparison, GError **error) {
     const Result *old =
-        find_config(confirming->sweep->base_rows, comparison, comparison->base_config);
-    const Result *new = find_config(confirming->results, comparison, comparison->new_config);
+        row_of_problem(confirming->sweep->base_rows, &comparison->key, comparison->base_config);
+    const Result *new =
+        row_of_problem(confirming->results, &comparison->key, comparison->new_config);
     Bout bout = bout_for(confirming, &comparison->key, new, "best-confirm");
     g_autofree Comparison *again = comparison_new(&comparison->key);
     g_autoptr(FileLock) lock = rig_lock(confirming->station->rig, error);
@@ -153,31 +120,19 @@ static bool confirm_one(const Station *station, void *item, void *context, GErro
     return true;
 }
 
-// A run may be resumed on other devices. Then any will do.
-static guint station_of(GArray *stations, const Result *result) {
-    for (guint i = 0; i < stations->len; i++)
-        if (g_array_index(stations, Station, i).environment->id == result->environment)
-            return i;
-    return 0;
-}
-
 bool confirm_sweep(const Sweep *sweep, GArray *stations, guint suspects, Progress *progress,
                    GError **error) {
     g_autoptr(GHashTable) results = rows_by_case(sweep->run->results);
-    g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    while (lists->len < stations->len)
-        g_ptr_array_add(lists, g_ptr_array_new());
+    g_autoptr(GPtrArray) lists = crew_lists_new(stations);
     g_autoptr(GHashTable) cases = g_hash_table_new(NULL, NULL);
     FOR_EACH (Comparison, comparison, sweep->run->comparisons)
-        if (case_is_suspect(sweep, comparison, results) && g_hash_table_add(cases, comparison))
-            g_ptr_array_add(
-                lists->pdata[station_of(stations, g_hash_table_lookup(results, comparison))],
-                comparison);
+        if (case_is_suspect(sweep, comparison) && g_hash_table_add(cases, comparison))
+            crew_list_for(lists, stations, g_hash_table_lookup(results, comparison), comparison);
     FOR_EACH (Comparison, comparison, sweep->run->problems)
         if (problem_is_suspect(sweep, comparison))
-            g_ptr_array_add(lists->pdata[station_of(stations, find_config(results, comparison,
-                                                                          comparison->new_config))],
-                            comparison);
-    return crew_assign(stations, (GPtrArray *const *)lists->pdata, confirm_one,
+            crew_list_for(lists, stations,
+                          row_of_problem(results, &comparison->key, comparison->new_config),
+                          comparison);
+    return crew_assign(stations, lists, confirm_one,
                        &(Confirming){NULL, sweep, suspects, results, cases, progress}, error);
 }

@@ -52,7 +52,23 @@ bool crew_share(GArray *stations, GPtrArray *items, StationJob job, void *contex
     return run_hands(stations, &items, true, job, context, error);
 }
 
-bool crew_assign(GArray *stations, GPtrArray *const *lists, StationJob job, void *context,
+GPtrArray *crew_lists_new(GArray *stations) {
+    GPtrArray *lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    while (lists->len < stations->len)
+        g_ptr_array_add(lists, g_ptr_array_new());
+    return lists;
+}
+
+// A run may be resumed on other devices. Then any will do.
+void crew_list_for(GPtrArray *lists, GArray *stations, const Result *result, void *item) {
+    guint chosen = 0;
+    for (guint i = stations->len; i-- > 0;)
+        if (g_array_index(stations, Station, i).environment->id == result->environment)
+            chosen = i;
+    g_ptr_array_add(lists->pdata[chosen], item);
+}
+
+bool crew_assign(GArray *stations, GPtrArray *lists, StationJob job, void *context,
                  GError **error) {
-    return run_hands(stations, lists, false, job, context, error);
+    return run_hands(stations, (GPtrArray *const *)lists->pdata, false, job, context, error);
 }

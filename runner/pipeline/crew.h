@@ -9,6 +9,9 @@ typedef bool (*StationJob)(const Station *station, void *item, void *context, GE
 // further item is started.
 bool crew_share(GArray *stations, GPtrArray *items, StationJob job, void *context, GError **error);
 
-// Station i does all of `lists[i]`.
-bool crew_assign(GArray *stations, GPtrArray *const *lists, StationJob job, void *context,
-                 GError **error);
+// An empty list of items for each station.
+GPtrArray *crew_lists_new(GArray *stations);
+// Lists the item for the station that timed the result.
+void crew_list_for(GPtrArray *lists, GArray *stations, const Result *result, void *item);
+// Each station does all of its own list.
+bool crew_assign(GArray *stations, GPtrArray *lists, StationJob job, void *context, GError **error);

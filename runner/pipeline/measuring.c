@@ -29,19 +29,32 @@ static bool check_base_problem(const Station *station, void *planned_cases, void
     return true;
 }
 
+// The old side's libraries must not be found in the working tree.
+static void set_loader_environment(GArray *stations, const Suite *old) {
+    bool leads_the_loader = false;
+    for (char **setting = old ? old->environment : NULL; setting && *setting; setting++)
+        leads_the_loader |= g_str_has_prefix(*setting, "LD_");
+    for (guint i = 0; i < stations->len; i++)
+        rig_set_environment(g_array_index(stations, Station, i).rig,
+                            leads_the_loader ? (const char *const *)old->environment : NULL);
+}
+
 bool measure_base_plan(Sweep *sweep, GArray *stations, Progress *progress, GError **error) {
     sweep->base = run_new(sweep->run->folder);
     sweep->base_planned = rows_by_case(sweep->base_plan);
     FOR_EACH (Environment, environment, sweep->run->environments)
         run_add_environment(sweep->base, environment);
     g_autoptr(GPtrArray) problems = rows_in_problems(sweep->base_plan);
+    set_loader_environment(stations, sweep->old_suite);
     if (!crew_share(stations, problems, check_base_problem, progress, error))
         return false;
+    // In `bisect`, the new side is a revision too.
+    set_loader_environment(stations, sweep->suite);
     // The new side's libraries may have the same names as those that the workers have loaded.
     FOR_EACH (Result, result, sweep->base->results)
         for (guint i = 0; result->buffers && !result->kernel && i < stations->len; i++)
             rig_retire_worker(g_array_index(stations, Station, i).rig);
-    sweep->base_rows = rows_by_case(sweep->base->results);
+    sweep_index_base(sweep);
     return find_absentees(sweep, NULL, error);
 }
 
@@ -119,13 +132,7 @@ bool measure_plan(Sweep *sweep, GArray *stations, Progress *progress, GError **e
         sweep->settings->job == JOB_TIME && sweep->base ? sweep->absentees : none;
     g_autoptr(GHashTable) planned = rows_by_problem(sweep->plan);
     g_autoptr(GHashTable) absent = rows_by_problem(absentees);
-    g_autoptr(GHashTable) listed = problem_table_new(NULL);
-    g_autoptr(GPtrArray) problems = g_ptr_array_new();
-    GPtrArray *lists[] = {sweep->plan, absentees};
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        FOR_EACH (CaseKey, key, lists[i])
-            if (g_hash_table_add(listed, key))
-                g_ptr_array_add(problems, key);
+    g_autoptr(GPtrArray) problems = first_row_of_each_problem(sweep->plan, absentees);
     return crew_share(stations, problems, measure_problem, &(Measuring){planned, absent, progress},
                       error);
 }

@@ -1,5 +1,6 @@
 #include "pipeline/other_side.h"
 
+#include "pipeline/external_code.h"
 #include "pipeline/scope.h"
 #include "pipeline/trees.h"
 #include "store/baseline.h"
@@ -13,7 +14,7 @@ static bool take_baseline(Session *session, Sweep *sweep, GError **error) {
         info->base = sweep->base->folder;
         info->base_date = run_oldest_date(sweep->base);
     }
-    sweep->base_rows = rows_by_case(sweep->base->results);
+    sweep_index_base(sweep);
     return find_absentees(sweep, session->filter, error);
 }
 
@@ -34,6 +35,19 @@ static GPtrArray *plan_of_old_suite(Session *session, Suite *old, const SuiteInf
     return plan;
 }
 
+// The pool checks what builds read.
+static bool check_external_files(const Suite *old, GPtrArray *plan, GError **error) {
+    g_autoptr(GHashTable) checked = g_hash_table_new(NULL, NULL);
+    FOR_EACH (const PlannedCase, planned, plan) {
+        g_autoptr(GPtrArray) files = external_files(planned);
+        FOR_EACH (const char, file, files)
+            if (g_hash_table_add(checked, (char *)file) &&
+                !old_tree_check_file(old->old_tree, file, error))
+                return false;
+    }
+    return true;
+}
+
 static bool take_revision(Session *session, Sweep *sweep, const char *file, GError **error) {
     const Settings *settings = session->settings;
     SuiteInfo *info = &sweep->suite->info;
@@ -49,12 +63,13 @@ static bool take_revision(Session *session, Sweep *sweep, const char *file, GErr
     else
         info->base = intern_printf("%s (%.10s)", settings->against, old->info.commit);
     if (old) {
+        info->on_both_sides = true;
         SuiteInfo *listed = run_add_suite(session->run, info);
         listed->problem_names = names_union(listed->problem_names, old->info.problem_names);
         listed->config_names = suite_config_names_since(&old->info, info);
     }
     sweep->old_suite = g_steal_pointer(&old);
-    return sweep->base_plan;
+    return sweep->base_plan && check_external_files(sweep->old_suite, sweep->base_plan, error);
 }
 
 bool take_other_side(Session *session, Sweep *sweep, const char *file, GError **error) {
@@ -62,6 +77,7 @@ bool take_other_side(Session *session, Sweep *sweep, const char *file, GError **
     if (session->run->versus == VERSUS_AXIS) {
         if (!across_split(sweep, session->settings->across, &session->across, error))
             return false;
+        sweep->suite->info.on_both_sides = true;
         sweep->suite->info.base = intern_printf(
             "%s=%s", session->across.name, *session->across.from ? session->across.from : "\"\"");
     }

@@ -3,8 +3,11 @@
 #include "build/backend.h"
 #include "judge/problem.h"
 #include "pipeline/confirm.h"
+#include "pipeline/drift.h"
 #include "pipeline/measuring.h"
-#include "pipeline/racing.h"
+#include "pipeline/resume.h"
+#include "pipeline/shard.h"
+#include "pipeline/winners.h"
 #include "report/details.h"
 
 static const char SUPPORT_KERNELS[] = "kernels/support.c";
@@ -54,11 +57,6 @@ static guint planned_cases(const Session *session) {
     return total;
 }
 
-static void retire_workers(const Session *session) {
-    FOR_EACH (Rig, rig, session->rigs)
-        rig_retire_worker(rig);
-}
-
 static GArray *ready_stations(const Session *session, Sweep *sweep, GError **error) {
     g_autoptr(GArray) stations = session_stations(session, sweep);
     const Station *first = &g_array_index(stations, Station, 0);
@@ -73,7 +71,7 @@ static bool race(Session *session, GError **error) {
         progress_new("Tuning", planned_cases(session), session->settings->quiet);
     FOR_EACH (Sweep, sweep, session->sweeps) {
         g_autoptr(GArray) stations = ready_stations(session, sweep, error);
-        if (!stations || !race_sweep(sweep, stations, progress, error))
+        if (!stations || !keep_winners(sweep, stations, progress, error))
             return false;
     }
     return true;
@@ -101,7 +99,7 @@ static bool confirm(Session *session, GError **error) {
         return true;
     if (kind_is_gpu(session->device.kind))
         details_look_ahead(session->run);
-    retire_workers(session);
+    session_retire_workers(session);
     g_autoptr(Progress) progress = progress_new("Confirming", suspects, session->settings->quiet);
     FOR_EACH (Sweep, sweep, session->sweeps) {
         g_autoptr(GArray) stations = session_stations(session, sweep);
@@ -111,6 +109,22 @@ static bool confirm(Session *session, GError **error) {
             return false;
     }
     return true;
+}
+
+// A time that a later timing has overturned must not reach a baseline or the history.
+static void keep_final_times(const Session *session) {
+    g_autoptr(GHashTable) comparisons = rows_by_case(session->run->comparisons);
+    FOR_EACH (Result, result, session->run->results)
+        if (g_hash_table_contains(comparisons, result))
+            result_follow_comparison(result, g_hash_table_lookup(comparisons, result));
+    FOR_EACH (const Sweep, sweep, session->sweeps) {
+        for (guint i = 0; sweep->base_plan && i < sweep->base->results->len; i++) {
+            Result *old = sweep->base->results->pdata[i];
+            const Comparison *comparison = g_hash_table_lookup(comparisons, old);
+            if (comparison && comparison->method == METHOD_PAIRED)
+                result_retime(old, comparison->base);
+        }
+    }
 }
 
 // Under --across the other side is part of the run too, and so are the configs that lost in `tune`.
@@ -146,16 +160,21 @@ static void account_for_time(Session *session) {
 
 bool pipeline_run(Session *session, GError **error) {
     Run *run = session->run;
+    g_auto(Makings) makings = makings_of(session);
     if (!start_builds(session, error) || (session->settings->tunes && !race(session, error)) ||
-        !measure(session, error) || !confirm(session, error))
+        !measure(session, error) || !confirm(session, error) || !examine_drift(session, error))
         return false;
+    keep_final_times(session);
     g_autoptr(GHashTable) cases = rows_by_problem(run->comparisons);
     FOR_EACH (Comparison, comparison, run->problems)
         problem_conclude(comparison, g_hash_table_lookup(cases, comparison));
     add_other_results(session);
+    if (run->shard)
+        note_shard_sources(session);
     case_rows_sort(run->results);
     case_rows_sort(run->comparisons);
     case_rows_sort(run->problems);
+    run->made_of = makings_digest(&makings, session->pool);
     account_for_time(session);
     run->complete = true;
     return true;

@@ -9,7 +9,7 @@ static const double PROBE_TIMEOUT_S = 120;
 GPtrArray *probe_kind(const char *kind, Child **worker, GError **error) {
     if (!device_kind_is_built(device_kind_named(kind), error))
         return NULL;
-    g_autoptr(Child) child = child_start(WORKER_ROLE, error);
+    g_autoptr(Child) child = child_start(WORKER_ROLE, NULL, error);
     if (!child)
         return NULL;
     g_autoptr(json_object) request = child_request("list");
@@ -102,6 +102,11 @@ static bool describe_absent_device(const char *option, const char *arch, DeviceF
     const DeviceKind *kind, *implied = DEVICE_KINDS;
     if (!parse_kind(option, &kind, error))
         return false;
+    if (option && strchr(option, ':'))
+        return fail(
+            error,
+            "--arch stands for a device that need not be here, so --device %s takes no numbers",
+            option);
     while (implied->arch_prefix && !g_str_has_prefix(arch, implied->arch_prefix))
         implied++;
     // HIP also runs on NVIDIA's architectures.
@@ -117,6 +122,12 @@ static bool describe_absent_device(const char *option, const char *arch, DeviceF
 }
 
 GPtrArray *choose_devices(const Settings *settings, Child **worker, GError **error) {
+    const char *modules = g_getenv("PERFSWEEP_MODULES");
+    if (modules && *modules && !g_file_test(modules, G_FILE_TEST_IS_DIR)) {
+        fail(error, "PERFSWEEP_MODULES is %s, which is not a folder; correct it or unset it",
+             modules);
+        return NULL;
+    }
     if (!settings->arch)
         return probe_devices(settings->device, worker, error);
     g_autoptr(GPtrArray) devices = g_ptr_array_new_with_free_func(g_free);

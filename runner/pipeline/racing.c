@@ -8,6 +8,7 @@ typedef struct {
     const PlannedCase *planned;
     Result *result;
     Kernel kernel;
+    bool was_examined;
 } Entrant;
 
 // The configs of one problem that share their buffers.
@@ -21,12 +22,13 @@ static Entrant *entrant_at(const Meeting *meeting, int index) {
     return &g_array_index(meeting->entrants, Entrant, index);
 }
 
-static void record_time(const Meeting *meeting, Entrant *entrant, Series series,
+static void record_time(const Meeting *meeting, Entrant *entrant, const Series *series,
                         const char *stage) {
     const Timer *timer = rig_timer(meeting->station->rig);
     entrant->result->time =
-        series.count < 5 ? (Timing){race_time(series.ns, series.count), NAN, NAN, series.count}
-                         : timing_of(series.ns, series.count, timer);
+        series->count < 5
+            ? (Timing){race_time(series->ns, series->count), NAN, NAN, series->count}
+            : timing_of(estimate_time(series->ns, series->count, timer), series->count);
     entrant->result->resolution_ns = timer->resolution_ns;
     roofs_rate(&meeting->station->sweep->roofs, entrant->planned, entrant->result);
     samples_append(meeting->station->samples, &entrant->planned->key, stage, "new", series);
@@ -40,8 +42,8 @@ static bool eject_culprits(Meeting *meeting, GPtrArray *field, const StopRule *r
     if (!take_case_error(&meeting->error, &heat_fault))
         return false;
     FOR_EACH (Entrant, entrant, field) {
-        g_autoptr(GPtrArray) samples = rig_time(meeting->station->rig, &entrant->kernel, 1,
-                                                GOAL_TIMES, rule, false, &meeting->error);
+        TimingRequest alone = {&entrant->kernel, 1, GOAL_TIMES, *rule};
+        g_autoptr(GPtrArray) samples = rig_time(meeting->station->rig, &alone, &meeting->error);
         if (samples && !found && entrant_index + 1 == field->len)
             fail_case(&meeting->error, STATUS_CRASHED,
                       "a heat that it was in failed, though no kernel of it fails alone: %s",
@@ -59,8 +61,8 @@ static GPtrArray *time_field(Meeting *meeting, GPtrArray *field, bool is_final,
     Kernel kernels[HEAT_SIZE];
     FOR_EACH (Entrant, entrant, field)
         kernels[entrant_index] = entrant->kernel;
-    return rig_time(meeting->station->rig, kernels, field->len, is_final ? GOAL_FINAL : GOAL_HEAT,
-                    rule, false, &meeting->error);
+    TimingRequest request = {kernels, field->len, is_final ? GOAL_FINAL : GOAL_HEAT, *rule};
+    return rig_time(meeting->station->rig, &request, &meeting->error);
 }
 
 static bool run_heat(const int *entrants, int size, bool is_final, double *times, int *winner,
@@ -84,8 +86,7 @@ static bool run_heat(const int *entrants, int size, bool is_final, double *times
     if (!samples)
         return false;
     FOR_EACH (Entrant, entrant, field)
-        record_time(meeting, entrant, series_at(samples, entrant_index),
-                    is_final ? "final" : "heat");
+        record_time(meeting, entrant, samples->pdata[entrant_index], is_final ? "final" : "heat");
 
     int counts[HEAT_SIZE];
     for (int i = 0; i < size; i++) {
@@ -97,10 +98,61 @@ static bool run_heat(const int *entrants, int size, bool is_final, double *times
     return true;
 }
 
+// A heat goes by the best launches, and looks at no output. So its winner is timed alone and
+// checked. Gives false only for an error that ends the run.
+static bool examine_winner(const Station *station, Entrant *entrant, bool *holds, GError **error) {
+    const Sweep *sweep = station->sweep;
+    StopRule rule = rule_for_timing(sweep_allowance(sweep, entrant->planned));
+    rule.precision = 1;
+    g_autoptr(FileLock) lock = rig_lock(station->rig, error);
+    CheckMemory memory = {0};
+    Checking checking;
+    if (!lock ||
+        !checking_start(&checking, station, entrant->planned, &entrant->kernel, &memory, error))
+        return false;
+    TimingRequest request = {&entrant->kernel, 1, GOAL_TIMES, rule, &checking.check};
+    g_autoptr(GPtrArray) samples =
+        checking_prepare(&checking, error) ? rig_time(station->rig, &request, error) : NULL;
+    *holds = false;
+    if (!samples)
+        return record_case_failure(sweep, entrant->result, rig_log(station->rig), error);
+    const Series *series = samples->pdata[0];
+    Estimate time = time_with_slow_launches(series, rig_timer(station->rig), rule.threshold);
+    *holds = time.value == estimate_time(series->ns, series->count, rig_timer(station->rig)).value;
+    if (!*holds)
+        result_retime(entrant->result, timing_of(time, series->count));
+    return true;
+}
+
+static Entrant *fastest_entrant(const Meeting *meeting) {
+    Entrant *fastest = NULL;
+    for (guint i = 0; i < meeting->entrants->len; i++) {
+        Entrant *entrant = entrant_at(meeting, (int)i);
+        if (result_is_timed(entrant->result) &&
+            (!fastest || entrant->result->time.ns < fastest->result->time.ns))
+            fastest = entrant;
+    }
+    return fastest;
+}
+
+// While the leader turns out wrong or slow in some launches, the next takes its place.
+static bool settle_winner(const Meeting *meeting, Entrant **leader, GError **error) {
+    bool has_rivals = meeting->entrants->len > 1 && *leader && !(*leader)->kernel.reader.call;
+    while (has_rivals && *leader && !(*leader)->was_examined) {
+        bool holds;
+        (*leader)->was_examined = true;
+        if (!examine_winner(meeting->station, *leader, &holds, error))
+            return false;
+        if (!holds)
+            *leader = fastest_entrant(meeting);
+    }
+    return true;
+}
+
 // Configs whose buffers differ cannot share a heat. Each such group has a winner, and the fastest
 // wins.
-static bool find_winner(const Station *station, GPtrArray *planned_cases, GPtrArray *results,
-                        const Result **winner, GError **error) {
+bool race_configs(const Station *station, GPtrArray *planned_cases, GPtrArray *results,
+                  const Result **winner, GError **error) {
     g_autoptr(GHashTable) raced = g_hash_table_new(NULL, NULL);
     *winner = NULL;
     FOR_EACH (Result, first, results) {
@@ -122,97 +174,11 @@ static bool find_winner(const Station *station, GPtrArray *planned_cases, GPtrAr
             g_propagate_error(error, meeting.error);
             return false;
         }
-        if (index >= 0 &&
-            (!*winner || entrant_at(&meeting, index)->result->time.ns < (*winner)->time.ns))
-            *winner = entrant_at(&meeting, index)->result;
-    }
-    return true;
-}
-
-typedef struct {
-    const char *checked, *lost, *won; // the journal's stages
-    bool keeps_losers;
-    GHashTable *winners;
-    Progress *progress;
-} Racing;
-
-static GPtrArray *check_all(const Station *station, GPtrArray *planned_cases, const Racing *racing,
-                            GError **error) {
-    g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(g_free);
-    ProblemMemory memory = {0};
-    FOR_EACH (PlannedCase, planned, planned_cases) {
-        Tried tried;
-        if (!try_case_once(station, racing->checked, planned, JOB_CHECK, false, &memory, &tried,
-                           error))
-            return NULL;
-        g_ptr_array_add(results, tried.result);
-        progress_step(racing->progress);
-    }
-    return g_steal_pointer(&results);
-}
-
-// The winner's entry comes last, so that it vouches for the losers'.
-static bool race_and_record(const Station *station, GPtrArray *planned_cases, GPtrArray *results,
-                            const Racing *racing, const Result **winner, GError **error) {
-    if (!find_winner(station, planned_cases, results, winner, error))
-        return false;
-    FOR_EACH (Result, result, results)
-        if (result != *winner &&
-            !station_record(station, &(Entry){result->key, racing->lost, .result = result}, error))
+        Entrant *leader = index < 0 ? NULL : entrant_at(&meeting, index);
+        if (!settle_winner(&meeting, &leader, error))
             return false;
-    return !*winner || station_record(station, &(Entry){(*winner)->key, racing->won}, error);
-}
-
-static bool race_problem(const Station *station, void *planned_cases, void *context,
-                         GError **error) {
-    const Racing *racing = context;
-    const Sweep *sweep = station->sweep;
-    g_autoptr(GPtrArray) results = check_all(station, planned_cases, racing, error);
-    if (!results)
-        return false;
-    const Result *winner = NULL;
-    FOR_EACH (Result, result, results)
-        winner = journal_recall(sweep->journal, racing->won, &result->key) ? result : winner;
-    bool recalled = winner != NULL;
-    if (!recalled && !race_and_record(station, planned_cases, results, racing, &winner, error))
-        return false;
-    FOR_EACH (Result, result, results) {
-        const Entry *lost =
-            recalled ? journal_recall(sweep->journal, racing->lost, &result->key) : NULL;
-        if (result != winner && racing->keeps_losers)
-            sweep_keep(sweep, sweep->losers,
-                       g_memdup2(lost ? lost->result : result, sizeof *result));
-        if (result == winner) {
-            HOLD(sweep->lock);
-            g_hash_table_add(racing->winners, ((GPtrArray *)planned_cases)->pdata[result_index]);
-        }
+        if (leader && (!*winner || leader->result->time.ns < (*winner)->time.ns))
+            *winner = leader->result;
     }
-    return true;
-}
-
-static bool keep_winners(GPtrArray **plan, GArray *stations, Racing racing, GError **error) {
-    g_autoptr(GHashTable) winners = case_table_new();
-    g_autoptr(GPtrArray) problems = rows_in_problems(*plan);
-    racing.winners = winners;
-    if (!crew_share(stations, problems, race_problem, &racing, error))
-        return false;
-    g_autoptr(GPtrArray) whole = g_steal_pointer(plan);
-    *plan = g_ptr_array_new_with_free_func(g_free);
-    FOR_EACH (PlannedCase, planned, whole)
-        if (g_hash_table_contains(winners, planned))
-            g_ptr_array_add(*plan, g_memdup2(planned, sizeof *planned));
-    return true;
-}
-
-bool race_sweep(Sweep *sweep, GArray *stations, Progress *progress, GError **error) {
-    if ((sweep->base_plan &&
-         !keep_winners(&sweep->base_plan, stations,
-                       (Racing){"base-checked", "base-lost", "base-won", false, NULL, progress},
-                       error)) ||
-        !keep_winners(&sweep->plan, stations,
-                      (Racing){"checked", "lost", "won", true, NULL, progress}, error))
-        return false;
-    g_hash_table_unref(sweep->planned);
-    sweep->planned = rows_by_case(sweep->plan);
     return true;
 }

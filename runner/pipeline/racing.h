@@ -1,8 +1,9 @@
-// The first half of `tune`: races each problem's configs. Only the winners stay in the plan, and
-// the rest of the pipeline measures those again and compares them, as in any run.
+// Finds the fastest of one problem's configs, on the device.
 #pragma once
 
-#include "pipeline/crew.h"
-#include "report/progress.h"
+#include "pipeline/sweep.h"
 
-bool race_sweep(Sweep *sweep, GArray *stations, Progress *progress, GError **error);
+// `results` are those of checking `planned_cases`, in their order. Each gets a rough time, or the
+// fault that it shows. `*winner` is NULL if none can run.
+bool race_configs(const Station *station, GPtrArray *planned_cases, GPtrArray *results,
+                  const Result **winner, GError **error);

@@ -7,16 +7,21 @@
 // The harness's own work is not held to the user's --timeout.
 static const double SET_UP_TIMEOUT_S = 300;
 
+// The other run's turn is one case: a few checks and timings, each within its --timeout.
+enum { TIMEOUTS_IN_A_TURN = 10 };
+
 struct Rig {
     DeviceFacts device;
     RigMode mode;
     Child *worker;
+    const char *const *environment;
     enum { UNATTACHED, ATTACHING, READY } state;
     Timer timer;
     const char *signature,
         *expected; // what the worker's buffers are laid out for, and whose outputs it holds
     double startup_s, timing_s;
-    const char *conditions, *kernel_name;
+    const char *conditions;
+    bool found_other_output; // in the request that last failed
     char *log;
 };
 
@@ -30,7 +35,7 @@ static void send_attach(Rig *rig) {
 
 Rig *rig_new(const DeviceFacts *device, Child *worker) {
     Rig *rig = g_memdup2(&(Rig){.device = *device, .worker = worker}, sizeof(Rig));
-    rig->worker = worker ? worker : child_start(WORKER_ROLE, NULL);
+    rig->worker = worker ? worker : child_start(WORKER_ROLE, NULL, NULL);
     if (rig->worker)
         send_attach(rig);
     return rig;
@@ -70,10 +75,6 @@ const char *rig_conditions(const Rig *rig) {
     return rig->conditions;
 }
 
-const char *rig_kernel_name(const Rig *rig) {
-    return rig->kernel_name;
-}
-
 const char *rig_log(const Rig *rig) {
     return rig->log ? rig->log : "";
 }
@@ -87,12 +88,20 @@ void rig_set_mode(Rig *rig, const RigMode *mode) {
     rig->mode = *mode;
 }
 
+void rig_set_environment(Rig *rig, const char *const *changes) {
+    if (changes != rig->environment)
+        rig_retire_worker(rig);
+    rig->environment = changes;
+}
+
 FileLock *rig_lock(const Rig *rig, GError **error) {
     // Not under TMPDIR, which differs between users and between jobs.
     const char *folder = g_getenv("PERFSWEEP_LOCK_DIR");
     const char *path =
         intern_printf("%s/perfsweep-%s.lock", folder ? folder : "/tmp", rig->device.unit);
-    return file_lock(path, "Another perfsweep is using the device; taking turns with it.", error);
+    LockWait wait = {"Another perfsweep is using the device; taking turns with it.",
+                     TIMEOUTS_IN_A_TURN * rig->mode.timeout_s};
+    return file_lock(path, &wait, error);
 }
 
 // Turns every failure into a CASE_ERROR.
@@ -104,6 +113,7 @@ static json_object *receive(Rig *rig, double timeout_s, GError **error) {
         return g_steal_pointer(&reply);
     g_free(rig->log);
     rig->log = child_output(rig->worker);
+    rig->found_other_output = json_get_integer(reply, "has_other_output");
     int status = choice_index(STATUS_NAMES, json_get_text(reply, "status"));
     if (status < 0) {
         status = !reply && fault.timed_out ? STATUS_TIMEOUT : STATUS_CRASHED;
@@ -117,7 +127,7 @@ static json_object *receive(Rig *rig, double timeout_s, GError **error) {
 
 static json_object *set_up(Rig *rig, GError **error) {
     double start = seconds_now();
-    if (!rig->worker && !(rig->worker = child_start(WORKER_ROLE, error)))
+    if (!rig->worker && !(rig->worker = child_start(WORKER_ROLE, rig->environment, error)))
         return NULL;
     if (rig->state == UNATTACHED)
         send_attach(rig);
@@ -152,8 +162,8 @@ static bool make_ready(Rig *rig, GError **error) {
     return true;
 }
 
-static json_object *call(Rig *rig, json_object *request, const Kernel *kernels, guint count,
-                         GError **error) {
+static json_object *call(Rig *rig, json_object *request, const Kernel *kernels, const Check *checks,
+                         guint count, GError **error) {
     if (!make_ready(rig, error))
         return NULL;
     json_object *list = json_add_array(request, "kernels");
@@ -161,6 +171,8 @@ static json_object *call(Rig *rig, json_object *request, const Kernel *kernels, 
         json_object *kernel = json_object_new_object();
         json_set_text(kernel, "code", kernels[i].path);
         json_set_text(kernel, "launch", kernels[i].launch);
+        if (checks)
+            json_set(kernel, "check", fields_to_json(CHECK_FIELDS, &checks[i]));
         json_object_array_add(list, kernel);
     }
     if (count && rig->signature != kernels->signature) {
@@ -176,66 +188,70 @@ static ToolSite tool_site(Rig *rig) {
     return (ToolSite){(int)rig->device.index, rig->mode.timeout_s, NULL, &rig->log};
 }
 
-bool rig_check(Rig *rig, const Kernel *kernel, CheckKind kind, Tolerance tolerance,
-               GError **error) {
-    if (kernel->reader.call) {
-        ToolSite site = tool_site(rig);
-        bool ran = tool_run(&site, kernel, &(double){0}, error);
-        rig->kernel_name = site.kernel_name;
-        return ran;
-    }
+static bool check_in_worker(Rig *rig, const Kernel *kernel, const CheckRequest *asked,
+                            CheckReply *found, GError **error) {
     g_autoptr(json_object) request = child_request("check");
-    json_set_integer(request, "check", kind);
-    json_set_number(request, "relative", tolerance.relative);
-    json_set_number(request, "absolute", tolerance.absolute);
-    g_autoptr(json_object) reply = call(rig, request, kernel, 1, error);
-    rig->kernel_name = json_get_text(reply, "kernel_name");
+    json_set_integer(request, "sample_output", asked->sample_output);
+    json_set_integer(request, "twice", asked->twice);
+    g_autoptr(json_object) reply = call(rig, request, kernel, &asked->check, 1, error);
+    *found = (CheckReply){json_get_text(reply, "kernel_name"),
+                          json_get_text(reply, "output_sample"), !reply && rig->found_other_output};
     return reply;
 }
 
-bool rig_expect(Rig *rig, const Kernel *reference, GError **error) {
-    if (rig->expected != reference->id) {
-        rig->expected = NULL;
-        if (!rig_check(rig, reference, CHECK_DEFINES, (Tolerance){NAN, NAN}, error))
-            return false;
-    }
-    rig->expected = reference->id;
-    return true;
+static bool check_tool(Rig *rig, const Kernel *kernel, CheckReply *found, GError **error) {
+    ToolSite site = tool_site(rig);
+    bool ran = tool_run(&site, kernel, &(double){0}, error);
+    *found = (CheckReply){.kernel_name = site.kernel_name};
+    return ran;
 }
 
-GPtrArray *rig_time(Rig *rig, const Kernel *kernels, guint count, Goal goal, const StopRule *rule,
-                    bool load_backwards, GError **error) {
-    if (kernels->reader.call) {
+bool rig_check(Rig *rig, const Kernel *kernel, const CheckRequest *request, CheckReply *reply,
+               GError **error) {
+    bool passed = kernel->reader.call ? check_tool(rig, kernel, reply, error)
+                                      : check_in_worker(rig, kernel, request, reply, error);
+    if (request->check.kind == CHECK_DEFINES)
+        rig->expected = passed ? kernel->id : NULL;
+    return passed;
+}
+
+bool rig_expect(Rig *rig, const Kernel *kernel, GError **error) {
+    // A tool has its own buffers.
+    if (rig->expected == kernel->id || kernel->reader.call)
+        return true;
+    return rig_check(rig, kernel, &(CheckRequest){{CHECK_DEFINES}}, &(CheckReply){0}, error);
+}
+
+GPtrArray *rig_time(Rig *rig, const TimingRequest *asked, GError **error) {
+    if (asked->kernels->reader.call) {
         ToolSite site = tool_site(rig);
-        return tool_time(&site, kernels, count, goal, rule, error);
+        return tool_time(&site, asked->kernels, asked->count, asked->goal, &asked->rule, error);
     }
     g_autoptr(json_object) request = child_request("time");
-    json_set_integer(request, "goal", goal);
-    json_set_integer(request, "backwards", load_backwards);
-    json_set(request, "rule", fields_to_json(STOP_RULE_FIELDS, rule));
-    g_autoptr(json_object) reply = call(rig, request, kernels, count, error);
+    json_set_integer(request, "goal", asked->goal);
+    json_set_integer(request, "backwards", asked->load_backwards);
+    json_set(request, "rule", fields_to_json(STOP_RULE_FIELDS, &asked->rule));
+    g_autoptr(json_object) reply =
+        call(rig, request, asked->kernels, asked->checks, asked->count, error);
     if (!reply)
         return NULL;
     rig->timing_s += json_get_number(reply, "seconds");
     rig->conditions = json_get_text(reply, "conditions");
-    GPtrArray *samples = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    for (guint i = 0; i < count; i++) {
+    GPtrArray *samples = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < asked->count; i++) {
         gsize size;
-        guchar *raw =
+        g_autofree void *launches =
             g_base64_decode(json_object_get_string(json_at(json_get(reply, "samples"), i)), &size);
-        g_ptr_array_add(samples, g_bytes_new_take(raw, size));
+        int count = (int)(size / sizeof(double));
+        double waited_ns = 1e9 * json_get_number(reply, "waited_s") / count / asked->count;
+        g_ptr_array_add(
+            samples, series_new(launches, count, (int)json_get_integer(reply, "tries"), waited_ns));
     }
     return samples;
-}
-
-Series series_at(GPtrArray *samples, guint index) {
-    gsize size;
-    const double *ns = g_bytes_get_data(samples->pdata[index], &size);
-    return (Series){ns, (int)(size / sizeof *ns)};
 }
 
 json_object *rig_measure_peaks(Rig *rig, const char *code_path, GError **error) {
     g_autoptr(json_object) request = child_request("peaks");
     json_set_text(request, "code", code_path);
-    return call(rig, request, NULL, 0, error);
+    return call(rig, request, NULL, NULL, 0, error);
 }

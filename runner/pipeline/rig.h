@@ -34,25 +34,46 @@ double rig_startup_s(const Rig *rig);
 double rig_timing_s(const Rig *rig);
 // Whether the device was throttled or shared during the last timing; NULL if neither.
 const char *rig_conditions(const Rig *rig);
-// What the library or tool that was last checked said that it launches; NULL if nothing.
-const char *rig_kernel_name(const Rig *rig);
 // What the worker printed during the request that last failed.
 const char *rig_log(const Rig *rig);
 
 void rig_set_mode(Rig *rig, const RigMode *mode);
+// Later workers start with these NAME=VALUE, which the caller keeps. NULL is none.
+void rig_set_environment(Rig *rig, const char *const *changes);
 // The next request gets a fresh worker.
 void rig_retire_worker(Rig *rig);
 
 // Keeps other perfsweep processes off the device.
 FileLock *rig_lock(const Rig *rig, GError **error);
 
-// Makes this kernel's outputs the expected ones, unless they are.
-bool rig_expect(Rig *rig, const Kernel *reference, GError **error);
-bool rig_check(Rig *rig, const Kernel *kernel, CheckKind kind, Tolerance tolerance, GError **error);
+typedef struct {
+    Check check;
+    bool sample_output;
+    bool twice; // for a kernel that no timing, with its later checks, will follow
+} CheckRequest;
 
-// Each kernel's samples, as GBytes of doubles.
-GPtrArray *rig_time(Rig *rig, const Kernel *kernels, guint count, Goal goal, const StopRule *rule,
-                    bool load_backwards, GError **error);
-Series series_at(GPtrArray *samples, guint index);
+typedef struct {
+    const char *kernel_name; // what a library or a tool says that it launches
+    const char *output_sample;
+    bool has_other_output; // it failed, and only for what was in its outputs
+} CheckReply;
+
+bool rig_check(Rig *rig, const Kernel *kernel, const CheckRequest *request, CheckReply *reply,
+               GError **error);
+// Makes this kernel's outputs the expected ones, unless they are.
+bool rig_expect(Rig *rig, const Kernel *kernel, GError **error);
+
+typedef struct {
+    const Kernel *kernels;
+    guint count;
+    Goal goal;
+    StopRule rule;
+    // What each kernel must pass after the timing. With NULL, only inputs and guards are checked.
+    const Check *checks;
+    bool load_backwards;
+} TimingRequest;
+
+// Gives a Series for each kernel.
+GPtrArray *rig_time(Rig *rig, const TimingRequest *request, GError **error);
 
 json_object *rig_measure_peaks(Rig *rig, const char *code_path, GError **error);

@@ -7,6 +7,7 @@
 #include "pipeline/resume.h"
 #include "pipeline/shard.h"
 #include "pipeline/trees.h"
+#include "store/own_files.h"
 #include "store/run_folder.h"
 
 bool check_filter_names(const Filter *filter, GPtrArray *suites, GError **error) {
@@ -17,8 +18,7 @@ bool check_filter_names(const Filter *filter, GPtrArray *suites, GError **error)
     return filter_check_names(filter, names, error);
 }
 
-// Only once the plans are made, since a suite may read a parameter as late as in `kernel`.
-static bool check_parameter_names(const Settings *settings, GPtrArray *suites, GError **error) {
+bool check_parameter_names(const Settings *settings, GPtrArray *suites, GError **error) {
     const char *names = "";
     FOR_EACH (Suite, suite, suites)
         names = names_union(names, suite_parameter_names(suite));
@@ -163,6 +163,11 @@ GArray *session_stations(const Session *session, const Sweep *sweep) {
     return stations;
 }
 
+void session_retire_workers(const Session *session) {
+    FOR_EACH (Rig, rig, session->rigs)
+        rig_retire_worker(rig);
+}
+
 // The manifest is written first, so that a run which is cut short can be read from its journal.
 static bool describe_run(Session *session, GError **error) {
     Run *run = session->run;
@@ -194,12 +199,14 @@ static void name_extractors(BuildPool *pool, GPtrArray *plan) {
 static bool open_folder(Session *session, GError **error) {
     const Settings *settings = session->settings;
     const DeviceFacts *device = &session->device;
+    if (settings->tunes && settings->out && !tuning_tables_check(settings->out, error))
+        return false;
     session->folder = run_folder_open(settings->out, settings->resume, error);
     if (!session->folder)
         return false;
     const char *folder = session->run->folder = session->folder->path;
     const char *arch = kind_is_gpu(device->kind) || settings->arch ? device->arch : "native";
-    session->journal = journal_open(folder, session_digest(session), error);
+    session->journal = journal_open(folder, session_digest(session, true), error);
     session->pool = session->journal
                         ? build_pool_new(&(BuildTarget){device->kind, arch, settings->jobs,
                                                         settings->timeout_s, folder},

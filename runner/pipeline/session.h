@@ -28,5 +28,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
 // An array of Station: the sweep on each rig, or on none where there is none.
 GArray *session_stations(const Session *session, const Sweep *sweep);
 
+// The next request to each device gets a fresh worker.
+void session_retire_workers(const Session *session);
+
 // Fails on a name that none of the suites has.
 bool check_filter_names(const Filter *filter, GPtrArray *suites, GError **error);
+// The same for --set. Call it once the suites have described their kernels, since one may read a
+// parameter as late as that.
+bool check_parameter_names(const Settings *settings, GPtrArray *suites, GError **error);

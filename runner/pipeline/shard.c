@@ -1,6 +1,7 @@
 #include "pipeline/shard.h"
 
 #include "build/backend.h"
+#include "build/fingerprint.h"
 
 enum { MOST_SHARDS = 100000 };
 
@@ -108,4 +109,40 @@ void keep_own_shard(Session *session) {
         g_hash_table_unref(sweep->planned);
         sweep->planned = rows_by_case(sweep->plan);
     }
+}
+
+// Machines of one run may differ in these.
+static bool is_of_the_system(const char *path) {
+    static const char *const FOLDERS[] = {"/usr", "/lib", "/lib64", "/bin", "/sbin", "/etc", NULL};
+    for (const char *const *folder = FOLDERS; *folder; folder++)
+        if (path_is_within(path, *folder))
+            return true;
+    return false;
+}
+
+// A file is named by the way to it from its suite, which is the same wherever the checkout lies.
+static void add_sources(GString *sources, GHashTable *seen, const Suite *suite, const char *files) {
+    const char *folder = path_absolute(path_folder(suite->info.file));
+    g_auto(GStrv) paths = g_strsplit(files, "\n", -1);
+    for (char **path = paths; *path && **path; path++) {
+        bool is_own = path_is_within(*path, folder);
+        const char *name =
+            intern_printf("%s: %s", suite->info.name, *path + (is_own ? strlen(folder) + 1 : 0));
+        if ((is_own || !is_of_the_system(*path)) && g_hash_table_add(seen, (char *)name))
+            g_string_append_printf(sources, "%s %s\n", fingerprint_briefly(*path), name);
+    }
+}
+
+void note_shard_sources(const Session *session) {
+    g_autoptr(GString) sources = g_string_new(NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    FOR_EACH (const Sweep, sweep, session->sweeps) {
+        FOR_EACH (const PlannedCase, planned, sweep->plan) {
+            const char *files =
+                planned->skip ? NULL : build_pool_wait(session->pool, planned->build)->files;
+            if (files && g_hash_table_add(seen, (char *)files))
+                add_sources(sources, seen, sweep->suite, files);
+        }
+    }
+    session->run->sources = intern(sources->str);
 }

@@ -9,3 +9,6 @@ bool parse_shard(const char *option, gint64 *shard, gint64 *count, GError **erro
 // Drops the other shards' problems from the session's sweeps, and marks the run with what it is a
 // part of.
 void keep_own_shard(Session *session);
+
+// Once the shard's builds are done: what they read, for `merge` to hold against the others.
+void note_shard_sources(const Session *session);

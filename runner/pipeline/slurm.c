@@ -5,6 +5,7 @@
 #include "pipeline/slurm_client.h"
 #include "report/progress.h"
 #include "store/journal.h"
+#include "store/own_files.h"
 #include "store/run_folder.h"
 
 #include <signal.h>
@@ -140,11 +141,23 @@ static bool outlast_earlier_job(const ArrayJob *job, GError **error) {
     say("Cancelling Slurm job %s, whose run this one replaces.", job->earlier);
     if (!slurm_cancel(job->earlier, error) || !wait_for(job, job->earlier, error))
         return false;
-    path_remove(path_join(job->folder, "shards"));
+    // It may have gone on writing after its run was replaced.
+    g_autoptr(GPtrArray) names = folder_list(path_join(job->folder, "shards"));
+    FOR_EACH (const char, name, names) {
+        const char *shard = path_join(job->folder, "shards", name);
+        if (g_ascii_isdigit(*name) && path_exists(path_join(shard, "manifest.json")) &&
+            run_folder_clear(shard, NULL))
+            path_remove(path_join(shard, "manifest.json"));
+    }
     return true;
 }
 
 GPtrArray *slurm_run(const ArrayJob *job, GError **error) {
+    const char *script = path_join(job->folder, "shards/job.sh");
+    if (path_exists(script) && !has_own_shards(job->folder)) {
+        fail(error, "perfsweep did not write %s, and would replace it; name another --out", script);
+        return NULL;
+    }
     if (!outlast_earlier_job(job, error))
         return NULL;
     const char *id = submit(job, error);

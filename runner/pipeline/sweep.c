@@ -9,6 +9,7 @@ void sweep_free(Sweep *sweep) {
     g_clear_pointer(&sweep->planned, g_hash_table_unref);
     g_clear_pointer(&sweep->base, run_free);
     g_clear_pointer(&sweep->base_rows, g_hash_table_unref);
+    g_clear_pointer(&sweep->base_problems, g_hash_table_unref);
     g_clear_pointer(&sweep->base_plan, g_ptr_array_unref);
     g_clear_pointer(&sweep->base_planned, g_hash_table_unref);
     g_clear_pointer(&sweep->absentees, g_ptr_array_unref);
@@ -33,6 +34,11 @@ const char *sweep_base_digest(const Sweep *sweep) {
     return sweep->base ? run_rows_digest(sweep->base) : "";
 }
 
+void sweep_index_base(Sweep *sweep) {
+    sweep->base_rows = rows_by_case(sweep->base->results);
+    sweep->base_problems = rows_by_problem(sweep->base->results);
+}
+
 const Result *sweep_old_row(const Sweep *sweep, const CaseKey *key) {
     return sweep->base_rows ? g_hash_table_lookup(sweep->base_rows, key) : NULL;
 }
@@ -55,7 +61,7 @@ Allowance sweep_allowance(const Sweep *sweep, const PlannedCase *planned) {
 bool sweep_kernel(const Sweep *sweep, const char *build, const char *launch, Kernel *kernel,
                   GError **error) {
     const Build *built = build_pool_wait(sweep->pool, build);
-    if (built->out_of_space)
+    if (built->ends_the_run)
         return fail(error, "%s", built->note);
     if (built->status != STATUS_BUILT)
         return fail_case(error, built->status, "%s", built->note);

@@ -23,9 +23,10 @@ typedef struct {
 
     // The other side: a baseline, or what came of checking `base_plan`. NULL when only measuring.
     Run *base;
-    GHashTable *base_rows;    // by case
-    GPtrArray *base_plan;     // under --against and --across; keyed as the new side's cases are
-    GHashTable *base_planned; // the same, by case
+    GHashTable *base_rows;     // by case
+    GHashTable *base_problems; // the same, by problem
+    GPtrArray *base_plan;      // under --against and --across; keyed as the new side's cases are
+    GHashTable *base_planned;  // the same, by case
     bool base_computes_the_same;
     GPtrArray *absentees;   // Comparison: the other side's cases that are dropped or skipped
     GHashTable *unrivalled; // the rows of those that may not stand for their problem
@@ -49,6 +50,8 @@ const char *sweep_base_digest(const Sweep *sweep);
 
 void sweep_free(Sweep *sweep);
 
+// Call it once the base has all its rows.
+void sweep_index_base(Sweep *sweep);
 const Result *sweep_old_row(const Sweep *sweep, const CaseKey *key);
 Allowance sweep_allowance(const Sweep *sweep, const PlannedCase *planned);
 

@@ -5,8 +5,11 @@
 #include "build/builder.h"
 #include "build/step.h"
 
-// A pair that is still undecided gets more processes, up to this many of each.
-enum { MOST_PAIRED_ROUNDS = 40 };
+// A pair that is still undecided gets more processes of each side, and more again if it could not
+// pass.
+enum { UNDECIDED_ROUNDS = 32, UNCERTAIN_ROUNDS = 108 };
+
+enum { MOST_PRINTED_BYTES = 16 << 20 };
 
 static bool take_reading(ToolSite *site, json_object *reading, const char *failure,
                          const char *output, double *ns, GError **error) {
@@ -36,8 +39,9 @@ static bool run_in(ToolSite *site, const Kernel *kernel, const char *scratch, do
     g_autoptr(json_object) job = step_job(step, json_get_text(step, "folder"), fillings);
     const char *printed = path_join(scratch, "perfsweep-output");
     json_set_text(job, "stdout", printed);
+    json_set_integer(job, "most_stdout_bytes", MOST_PRINTED_BYTES);
     g_autoptr(Child) runner = step_write_files(json_get(step, "files"), scratch, error)
-                                  ? child_start(TOOL_ROLE, error)
+                                  ? child_start(TOOL_ROLE, NULL, error)
                                   : NULL;
     if (!runner)
         return false;
@@ -46,11 +50,16 @@ static bool run_in(ToolSite *site, const Kernel *kernel, const char *scratch, do
     g_autoptr(json_object) reply = child_receive(runner, site->timeout_s, &fault);
     const char *failure =
         reply ? json_get_text(reply, "error") : intern_printf("the tool %s", fault.how);
-    g_autoptr(GBytes) out = file_read(printed, NULL);
-    g_autofree char *said =
-        out ? g_utf8_make_valid(g_bytes_get_data(out, NULL), (gssize)g_bytes_get_size(out))
-            : g_strdup("");
     g_autofree char *complaint = child_output(runner);
+    // What it started may still be printing.
+    g_clear_pointer(&runner, child_stop);
+    g_autoptr(GMappedFile) out = g_mapped_file_new(printed, false, NULL);
+    gsize size = out ? g_mapped_file_get_length(out) : 0;
+    if (size > MOST_PRINTED_BYTES && !failure)
+        failure = "the tool printed more than the limit of 16 MiB";
+    g_autofree char *said = size ? g_utf8_make_valid(g_mapped_file_get_contents(out),
+                                                     (gssize)MIN(size, MOST_PRINTED_BYTES))
+                                 : g_strdup("");
     g_autofree char *output = g_strconcat(said, "\n", complaint, NULL);
     g_free(*site->log);
     *site->log = step_log(job, output, failure ? failure : "");
@@ -74,15 +83,26 @@ bool tool_run(ToolSite *site, const Kernel *kernel, double *ns, GError **error) 
     return ran;
 }
 
+static Series *series_of(const GArray *times) {
+    return series_new((const double *)times->data, (int)times->len, 1, 0);
+}
+
 static bool is_done(GArray *const *times, Goal goal, const StopRule *rule, int repeats) {
     int rounds = (int)times[0]->len;
     if (goal != GOAL_VERDICT)
         return rounds >= repeats;
     if (rounds < MAX(repeats, FIRST_LOOK) || next_look(rounds - 1) != rounds)
         return false;
-    Finding finding =
-        examine_pair((double *)times[0]->data, (double *)times[1]->data, rounds, &(Timer){0}, rule);
-    return finding.outcome != OUTCOME_UNDECIDED || rounds >= MOST_PAIRED_ROUNDS;
+    g_autofree Series *before = series_of(times[0]);
+    g_autofree Series *after = series_of(times[1]);
+    Finding finding = examine_pair(before, after, &(Timer){0}, rule);
+    if (finding_reaches_too_far(&finding))
+        return rounds >= UNCERTAIN_ROUNDS;
+    // A reading is of many launches already, so only slow readings that were seen call for more.
+    bool wants_more =
+        finding.outcome == OUTCOME_UNDECIDED ||
+        (finding.outcome != OUTCOME_SLOWER && finding.slow_launches == SLOW_LAUNCHES_SEEN);
+    return !wants_more || rounds >= UNDECIDED_ROUNDS;
 }
 
 GPtrArray *tool_time(ToolSite *site, const Kernel *kernels, guint count, Goal goal,
@@ -103,8 +123,8 @@ GPtrArray *tool_time(ToolSite *site, const Kernel *kernels, guint count, Goal go
             g_array_append_val(times->pdata[index], ns);
         }
     } while (!is_done((GArray *const *)times->pdata, goal, rule, repeats));
-    GPtrArray *samples = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    GPtrArray *samples = g_ptr_array_new_with_free_func(g_free);
     FOR_EACH (GArray, each, times)
-        g_ptr_array_add(samples, g_bytes_new(each->data, each->len * sizeof(double)));
+        g_ptr_array_add(samples, series_of(each));
     return samples;
 }

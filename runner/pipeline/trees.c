@@ -8,6 +8,7 @@
 
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <utime.h>
 
 // Building a compiler can take hours. The step is not a case, so --timeout does not apply.
@@ -16,7 +17,8 @@ static const double PREPARE_TIMEOUT_S = 24 * 3600;
 enum { MOST_TREES = 8 };
 
 static bool run_step(const Suite *suite, json_object *command, bool quiet, GError **error) {
-    g_autoptr(Child) builder = child_start(BUILDER_ROLE, error);
+    g_autoptr(Child) builder =
+        child_start(BUILDER_ROLE, (const char *const *)suite->environment, error);
     g_autoptr(json_object) job = child_request("run");
     const char *folder = path_absolute(path_folder(suite->info.file));
     if (!builder)
@@ -42,11 +44,13 @@ static bool run_step(const Suite *suite, json_object *command, bool quiet, GErro
 static bool prepare(const Suite *suite, const Settings *settings, GError **error) {
     const char *turn =
         path_join(cache_path("locks"), digest_text(path_absolute(path_folder(suite->info.file))));
-    g_autoptr(FileLock) lock =
-        json_length(suite->prepare) && folder_make(path_folder(turn), NULL)
-            ? file_lock_tidily(turn, "Waiting for another run's prepare step.", NULL)
-            : NULL;
-    (void)lock;
+    LockWait wait = {"Waiting for another run's prepare step.", PREPARE_TIMEOUT_S};
+    // A cache that cannot be written is no reason to stop.
+    bool takes_turns = json_length(suite->prepare) && folder_make(path_folder(turn), NULL) &&
+                       access(path_folder(turn), W_OK) == 0;
+    g_autoptr(FileLock) lock = takes_turns ? file_lock_tidily(turn, &wait, error) : NULL;
+    if (takes_turns && !lock)
+        return false;
     for (size_t i = 0; i < json_length(suite->prepare); i++)
         if (!run_step(suite, json_at(suite->prepare, i), settings->quiet, error))
             return false;
@@ -100,11 +104,9 @@ Suite *open_suite_at(const char *file, const char *revision, const DeviceFacts *
         return NULL;
     const char *home = path_join(cache_path("trees"), commit), *tree = path_join(home, "tree"),
                *exported = path_join(home, "exported");
+    LockWait wait = {"Waiting for another run to prepare that commit.", PREPARE_TIMEOUT_S};
     g_autoptr(FileLock) lock =
-        folder_make(home, error)
-            ? file_lock(path_join(home, "lock"), "Waiting for another run to prepare that commit.",
-                        error)
-            : NULL;
+        folder_make(home, error) ? file_lock(path_join(home, "lock"), &wait, error) : NULL;
     g_autoptr(FileLock) in_use = lock ? file_lock_shared(path_join(home, "users"), error) : NULL;
     if (!in_use)
         return NULL;
@@ -119,7 +121,7 @@ Suite *open_suite_at(const char *file, const char *revision, const DeviceFacts *
     g_autoptr(Suite) suite =
         path_exists(old_file)
             ? suite_load(old_file, device,
-                         (SuiteInputs){settings->parameters, settings->shapes, top, tree}, error)
+                         (SuiteInputs){settings->parameters, settings->shapes, {top, tree}}, error)
             : NULL;
     if (!suite)
         return NULL;

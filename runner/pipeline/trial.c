@@ -3,8 +3,6 @@
 #include "pipeline/duel.h"
 #include "pipeline/resume.h"
 
-static const Tolerance NO_TOLERANCE = {NAN, NAN};
-
 typedef struct {
     const Station *station;
     const Sweep *sweep;
@@ -16,6 +14,9 @@ typedef struct {
     enum { ALONE, IDENTICAL, PAIRED, STORED } method;
     const char *why_stored;
     const char *log;
+    Checking checking;
+    Check old_check;
+    const char *output_difference;
     Duel duel;
 } Trial;
 
@@ -74,71 +75,41 @@ static bool choose_method(Trial *trial, GError **error) {
            fail(error, "%s", absent->message);
 }
 
-// With no device, it is only built.
-static bool expect_reference(Trial *trial, GError **error) {
-    const PlannedCase *planned = trial->planned;
-    ProblemMemory *memory = trial->memory;
-    if (memory->failed_reference != planned->reference_launch) {
-        Kernel reference;
-        g_autoptr(GError) fault = NULL;
-        bool built = sweep_kernel(trial->sweep, planned->reference_build, planned->reference_launch,
-                                  &reference, &fault);
-        if (built && (!trial->station->rig || rig_expect(trial->station->rig, &reference, &fault)))
-            return true;
-        if (fault->domain != CASE_ERROR)
-            return fail(error, "%s", fault->message);
-        const char *log = built
-                              ? rig_log(trial->station->rig)
-                              : build_pool_wait(trial->sweep->pool, planned->reference_build)->log;
-        *memory = (ProblemMemory){planned->reference_launch, (Status)fault->code,
-                                  intern(fault->message), intern(log)};
-    }
-    trial->log = memory->log;
-    return fail_case(error, memory->status, "the reference, not this kernel: %s", memory->note);
-}
-
 // Each kernel runs alone before any pair does, so that a fault is blamed on the right one.
-static bool check(Trial *trial, GError **error) {
-    Rig *rig = trial->station->rig;
-    const PlannedCase *planned = trial->planned;
-    bool old_is_reference = !planned->reference_build && trial->sweep->base_computes_the_same;
-    if (trial->method == PAIRED) {
-        bool runs = old_is_reference
-                        ? rig_expect(rig, &trial->old_kernel, error)
-                        : rig_check(rig, &trial->old_kernel, CHECK_RUNS, NO_TOLERANCE, error);
-        if (!runs && !fall_back_to_stored(trial, error))
-            return false;
-    }
-    old_is_reference &= trial->method == PAIRED;
-    if (planned->reference_build && !expect_reference(trial, error))
+static bool check(Trial *trial, RunJob job, bool compare, GError **error) {
+    if (!check_new_kernel(&trial->checking, job == JOB_CHECK, trial->result, error))
         return false;
-    CheckKind kind = planned->reference_build || old_is_reference ? CHECK_MATCHES : CHECK_COMPLETE;
-    if (rig_check(rig, &trial->kernel, kind, (Tolerance){planned->relative, planned->absolute},
-                  error)) {
-        if (rig_kernel_name(rig))
-            trial->result->resolved_config = rig_kernel_name(rig);
-        return true;
-    }
-    if (old_is_reference && g_error_matches(*error, CASE_ERROR, STATUS_WRONG))
-        g_prefix_error(error, "against the old kernel's output: ");
-    return false;
+    if (trial->method == PAIRED &&
+        !check_old_kernel(&trial->checking, &trial->old_kernel, &trial->old_check,
+                          &trial->output_difference, error) &&
+        !fall_back_to_stored(trial, error))
+        return false;
+    if (trial->method != PAIRED && compare && trial->sweep->base)
+        trial->output_difference = difference_from_samples(trial->sweep, trial->result);
+    // A check has no verdicts, so the status must say it.
+    if (job == JOB_CHECK && trial->output_difference)
+        return fail_case(error, STATUS_WRONG, "it does not give the old kernel's output: %s",
+                         trial->output_difference);
+    return true;
 }
 
 // A kernel may fail only on a later launch. The old one is to blame if it does so by itself.
 static bool assign_blame(Trial *trial, const Bout *bout, GError **error) {
+    Rig *rig = trial->station->rig;
     if ((*error)->domain != CASE_ERROR)
         return false;
-    trial->log = intern(rig_log(trial->station->rig));
-    StopRule to_the_end = bout->rule;
-    to_the_end.precision = 0;
-    g_autoptr(GError) alone = NULL;
-    g_autoptr(GPtrArray) samples = rig_time(trial->station->rig, &trial->old_kernel, 1, GOAL_TIMES,
-                                            &to_the_end, false, &alone);
+    trial->log = intern(rig_log(rig));
+    if (trial->old_check.kind == CHECK_MATCHES && !checking_prepare(&trial->checking, NULL))
+        return false;
+    TimingRequest alone = {&trial->old_kernel, 1, GOAL_TIMES, bout->rule, &trial->old_check};
+    alone.rule.precision = 0;
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(GPtrArray) samples = rig_time(rig, &alone, &fault);
     if (samples)
         return false;
     trial->log = NULL;
     g_clear_error(error);
-    g_propagate_error(error, g_steal_pointer(&alone));
+    g_propagate_error(error, g_steal_pointer(&fault));
     return fall_back_to_stored(trial, error);
 }
 
@@ -147,14 +118,19 @@ static bool measure(Trial *trial, GError **error) {
     bool glance = trial->method == IDENTICAL &&
                   !software_change(trial->old.environment, trial->new.environment);
     Bout bout = {&trial->planned->key, "first",
-                 glance ? rule_for_glance(allowance) : rule_for_timing(allowance), false};
-    if (trial->method == PAIRED &&
-        !time_duel(trial->station, &bout, &trial->old_kernel, &trial->kernel, &trial->duel,
-                   error) &&
-        !assign_blame(trial, &bout, error))
-        return false;
+                 glance ? rule_for_glance(allowance) : rule_for_timing(allowance),
+                 .old_check = trial->old_check, .new_check = trial->checking.check};
+    if (trial->method == PAIRED) {
+        if (!checking_prepare(&trial->checking, error))
+            return false;
+        if (!time_duel(trial->station, &bout, &trial->old_kernel, &trial->kernel, &trial->duel,
+                       error) &&
+            !assign_blame(trial, &bout, error))
+            return false;
+    }
     if (trial->method != PAIRED &&
-        !time_alone(trial->station, &bout, "new", &trial->kernel, &trial->duel.new, error))
+        !(checking_prepare(&trial->checking, error) &&
+          time_alone(trial->station, &bout, "new", &trial->kernel, &trial->duel.new, error)))
         return false;
     trial->result->time = trial->duel.new;
     trial->result->conditions = rig_conditions(trial->station->rig);
@@ -169,6 +145,7 @@ bool record_case_failure(const Sweep *sweep, Result *result, const char *log, GE
     if (!take_case_error(error, &result->note))
         return false;
     result->status = status;
+    result->output_sample = NULL;
     result_retime(result, (Timing){NAN, NAN, NAN, 0});
     if (!status_is_failure(status))
         return true;
@@ -178,7 +155,7 @@ bool record_case_failure(const Sweep *sweep, Result *result, const char *log, GE
     return result->log;
 }
 
-static Comparison *judge(const Trial *trial) {
+static Comparison *judge_times(const Trial *trial) {
     Comparison *comparison = comparison_new(&trial->planned->key);
     if (judge_by_status(comparison, trial->old, trial->new))
         return comparison;
@@ -198,6 +175,19 @@ static Comparison *judge(const Trial *trial) {
     if (!trial->sweep->base_plan)
         note_drift(comparison, trial->old, trial->new.environment, comparison->base.ns);
     return comparison;
+}
+
+static Comparison *judge(const Trial *trial) {
+    Comparison *comparison = judge_times(trial);
+    if (trial->output_difference && trial->result->status == STATUS_OK)
+        judge_other_output(comparison, trial->output_difference);
+    return comparison;
+}
+
+static const char *log_of(const Trial *trial) {
+    if (trial->log || trial->checking.log)
+        return trial->log ? trial->log : trial->checking.log;
+    return trial->kernel.id && trial->station->rig ? rig_log(trial->station->rig) : "";
 }
 
 static bool try_case(const Station *station, const PlannedCase *planned, RunJob job, bool compare,
@@ -226,18 +216,15 @@ static bool try_case(const Station *station, const PlannedCase *planned, RunJob 
                    .new = {result, station->environment}};
     if (compare && sweep->base)
         trial.old = side_of(sweep->base, sweep_old_row(sweep, &planned->key));
-    bool succeeded = obtain_kernel(&trial, error);
-    if (succeeded && job == JOB_BUILD) {
-        succeeded = !planned->reference_build || expect_reference(&trial, error);
-    } else if (succeeded) {
+    bool succeeded =
+        obtain_kernel(&trial, error) &&
+        checking_start(&trial.checking, station, planned, &trial.kernel, &memory->checks, error);
+    if (succeeded && job != JOB_BUILD) {
         g_autoptr(FileLock) lock = rig_lock(station->rig, error);
-        succeeded = lock && choose_method(&trial, error) && check(&trial, error) &&
+        succeeded = lock && choose_method(&trial, error) && check(&trial, job, compare, error) &&
                     (job == JOB_CHECK || measure(&trial, error));
     }
-    const char *log = trial.log                         ? trial.log
-                      : trial.kernel.id && station->rig ? rig_log(station->rig)
-                                                        : "";
-    if (!succeeded && !record_case_failure(sweep, result, log, error))
+    if (!succeeded && !record_case_failure(sweep, result, log_of(&trial), error))
         return false;
     if (compare && sweep->base && job == JOB_TIME)
         tried->comparison = judge(&trial);
@@ -254,8 +241,9 @@ bool try_case_once(const Station *station, const char *stage, const PlannedCase 
     }
     if (try_case(station, planned, job, compare, memory, tried, error) &&
         station_record(station,
-                       &(Entry){planned->key, stage, case_build_key(station->sweep->pool, planned),
-                                tried->result, tried->comparison},
+                       &(Entry){planned->key, stage,
+                                case_code_digest(station->sweep->pool, planned), tried->result,
+                                tried->comparison},
                        error))
         return true;
     g_free(tried->result);

@@ -1,14 +1,12 @@
 // One case from build to first verdict: checked alone, then timed alone or beside its old kernel.
 #pragma once
 
+#include "pipeline/checking.h"
 #include "pipeline/yardstick.h"
 
 // What the cases of one problem share.
 typedef struct {
-    const char
-        *failed_reference; // so that a reference that hangs costs one time-out, not one a case
-    Status status;
-    const char *note, *log;
+    CheckMemory checks;
     YardstickMemory yardstick;
 } ProblemMemory;
 

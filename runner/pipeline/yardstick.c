@@ -10,10 +10,10 @@ static bool time_yardstick(const Station *station, const PlannedCase *planned, c
         return false;
     kernel.reader = planned->yardstick_reader;
     bool has_expected = planned->reference_build && kernel.signature == result->buffers;
+    Check check = {has_expected ? CHECK_MATCHES : CHECK_DEFINES, planned->tolerance};
     Bout bout = {&planned->key, "first", rule_for_timing(sweep_allowance(station->sweep, planned)),
-                 false};
-    return rig_check(station->rig, &kernel, has_expected ? CHECK_MATCHES : CHECK_COMPLETE,
-                     (Tolerance){planned->relative, planned->absolute}, error) &&
+                 .new_check = {CHECK_MATCHES, planned->tolerance, !has_expected}};
+    return rig_check(station->rig, &kernel, &(CheckRequest){check}, &(CheckReply){0}, error) &&
            time_alone(station, &bout, "yardstick", &kernel, timing, error);
 }
 

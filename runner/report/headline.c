@@ -27,15 +27,17 @@ static const char *obstacles(const Summary *summary) {
     add_part(list, MAX(gate->failed, gate->cases[VERDICT_BROKEN] + gate->problems[VERDICT_BROKEN]),
              "broken");
     add_part(list, gate->cases[VERDICT_MISSING], "missing");
-    add_part(list, gate->cases[VERDICT_INCOMPARABLE] + gate->problems[VERDICT_INCOMPARABLE],
-             "incomparable");
+    add_obstacle(
+        list, gate->other_outputs,
+        intern_printf("the output of %s changed", text_count(gate->other_outputs, "case")));
     add_part(list,
-             gate->too_many_inconclusive
-                 ? gate->cases[VERDICT_INCONCLUSIVE] + gate->problems[VERDICT_INCONCLUSIVE]
-                 : 0,
-             "inconclusive");
-    if (gate->renamed_suite && !gate->nothing_done)
-        add_obstacle(list, true, intern_printf("nothing of %s was compared", gate->renamed_suite));
+             gate->cases[VERDICT_INCOMPARABLE] + gate->problems[VERDICT_INCOMPARABLE] -
+                 gate->other_outputs,
+             "incomparable");
+    add_part(list, gate->too_uncertain, "inconclusive, and may be much slower");
+    if (gate->uncompared_suite && !gate->nothing_done)
+        add_obstacle(list, true,
+                     intern_printf("nothing of %s was compared", gate->uncompared_suite));
     add_obstacle(list, gate->nothing_done && !list->len,
                  summary->run->versus == VERSUS_NOTHING ? "no case ran" : "nothing was compared");
     return intern(list->str);
@@ -64,6 +66,59 @@ static const char *regression_headline(const Summary *summary) {
     return intern_printf("%s%s%s.", text->str, *also ? "; " : "", also);
 }
 
+// A bound is rounded up.
+static const char *bound_in_percent(const Bound *bound) {
+    double step = bound->most_pct < 10 ? 0.1 : 1;
+    return intern_printf("%.*f%%", step < 1, step * ceil(bound->most_pct / step - 1e-9));
+}
+
+static const char *bound_in_time(const Bound *bound) {
+    double step = pow(10, floor(log10(fmax(bound->most_ns, 10))) - 1);
+    return text_duration(step * ceil(bound->most_ns / step));
+}
+
+// What a pass claims. Stored times and the timer's floor allow less, so each has its own bound.
+static const char *bounds_claimed(const Gate *gate) {
+    const struct {
+        const Bound *bound;
+        const char *which, *most;
+    } kinds[] = {
+        {&gate->paired_bound, NULL, bound_in_percent(&gate->paired_bound)},
+        {&gate->stored_bound, "by stored times", bound_in_percent(&gate->stored_bound)},
+        {&gate->floor_bound, "at the timer's floor", bound_in_time(&gate->floor_bound)},
+    };
+    g_autoptr(GString) text = g_string_new(NULL);
+    const char *joint = ", except";
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        const Bound *bound = kinds[i].bound;
+        if (bound->most_pct <= 0)
+            continue;
+        if (text->len) {
+            g_string_append_printf(text, "%s %u %s (no more than %s)", joint, bound->count,
+                                   kinds[i].which, kinds[i].most);
+            joint = " and";
+        } else {
+            g_string_printf(text, "No case is more than %s slower", kinds[i].most);
+            if (kinds[i].which)
+                g_string_append_printf(text, " (%u %s)", bound->count, kinds[i].which);
+        }
+    }
+    return text->len ? intern(text->str) : "No case is slower";
+}
+
+static const char *passing_headline(const Summary *summary) {
+    const Gate *gate = &summary->gate;
+    guint added = gate->cases[VERDICT_ADDED];
+    g_autoptr(GString) text = g_string_new(
+        gate->identical == gate->compared ? "No kernel changed" : bounds_claimed(gate));
+    g_string_append_printf(text, ", in %s", text_count(gate->compared, "comparison"));
+    if (summary->improvements->len)
+        g_string_append_printf(text, "; %u improved", summary->improvements->len);
+    if (added)
+        g_string_append_printf(text, "; %s had no old side", text_count(added, "case"));
+    return intern_printf("%s.", text->str);
+}
+
 const char *summary_headline(const Summary *summary) {
     const Gate *gate = &summary->gate;
     const Run *run = summary->run;
@@ -75,10 +130,7 @@ const char *summary_headline(const Summary *summary) {
         return intern_printf("No new spills in %s. Nothing was timed.",
                              text_count(gate->compared, "comparison"));
     if (gate->compared)
-        return intern_printf("No regressions in %s%s.", text_count(gate->compared, "comparison"),
-                             summary->improvements->len
-                                 ? intern_printf("; %u improved", summary->improvements->len)
-                                 : "");
+        return passing_headline(summary);
     if (run->tunes) {
         guint problems = 0;
         FOR_EACH (Result, result, run->results)

@@ -32,11 +32,11 @@ static void add_comparison(TestSuite *suite, const Comparison *each, const char 
         [VERDICT_MISSING] = ERROR,        [VERDICT_INCOMPARABLE] = ERROR,
         [VERDICT_INCONCLUSIVE] = SKIPPED, [VERDICT_REMOVED] = SKIPPED,
     };
-    TestOutcome outcome = OUTCOMES[each->verdict];
+    TestOutcome outcome = each->too_uncertain ? ERROR : OUTCOMES[each->verdict];
     const char *message = NULL;
     if (outcome != PASSED && each->known_failure)
         message = intern_printf("known failure: %s", each->known_failure);
-    else if (outcome != PASSED && each->method == METHOD_NONE)
+    else if (outcome != PASSED && (each->method == METHOD_NONE || each->cause == CAUSE_OUTPUT))
         message =
             intern_printf("%s: %s", VERDICT_NAMES[each->verdict], each->note ? each->note : "");
     else if (outcome != PASSED)

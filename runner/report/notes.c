@@ -126,7 +126,7 @@ static void note_machine(Summary *summary) {
              words_change(drift_pct), count,
              summary->gate.environment
                  ? "If that is expected, renew the times with perfsweep accept --environment."
-                 : "The verdicts do not depend on that.");
+                 : "No kernel is blamed for that.");
     if (run->imported && run->comparisons->len)
         NOTE(summary,
              "These files hold no measure of the noise between runs, so they are judged at a plain "
@@ -183,8 +183,21 @@ static void note_added_names(Summary *summary) {
     }
 }
 
+static void note_old_failures(Summary *summary) {
+    const Run *run = summary->run;
+    FOR_EACH (const Comparison, each, run->comparisons) {
+        const Result *result = g_hash_table_lookup(summary->results, each);
+        if (each->verdict == VERDICT_ADDED && each->note && result_is_timed(result)) {
+            NOTE(summary, "%s was not compared, since %s", words_case(run, &each->key), each->note);
+            return;
+        }
+    }
+}
+
 static void note_next_steps(Summary *summary) {
     const Run *run = summary->run;
+    if (summary->gate.too_uncertain && run->versus != VERSUS_SAVED)
+        NOTE(summary, "For a surer verdict, quieten the machine or raise --budget and --timeout.");
     if (run->versus != VERSUS_BASELINE)
         return;
     const char *folder = accept_operands(run);
@@ -200,7 +213,9 @@ static void note_next_steps(Summary *summary) {
     if (summary->gate.cases[VERDICT_MISSING])
         NOTE(summary, "If the missing cases were dropped on purpose: perfsweep accept %s --prune",
              folder);
-    if (summary->gate.cases[VERDICT_INCOMPARABLE])
+    if (summary->gate.other_outputs)
+        NOTE(summary, "If the output changed on purpose: perfsweep accept %s --reason WHY", folder);
+    else if (summary->gate.cases[VERDICT_INCOMPARABLE])
         NOTE(summary, "If the incomparable cases changed on purpose: perfsweep accept %s", folder);
 }
 
@@ -219,5 +234,6 @@ void summary_add_notes(Summary *summary) {
     note_yardstick(summary);
     note_conditions(summary);
     note_added_names(summary);
+    note_old_failures(summary);
     note_next_steps(summary);
 }

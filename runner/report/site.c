@@ -148,7 +148,7 @@ static bool claim_folder(const char *folder, GError **error) {
             return fail(error,
                         "--out %s has a %s that perfsweep did not write; name another folder",
                         folder, *name);
-    path_remove(path_join(folder, "cases"));
+    folder_remove_matching(path_join(folder, "cases"), "(suite-)?[0-9a-f]{16}\\.html");
     return folder_make(folder, error) && file_write(path_join(folder, MARK), "", -1, error) &&
            folder_make(path_join(folder, "cases"), error) && page_write_assets(folder, error);
 }

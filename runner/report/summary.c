@@ -1,6 +1,7 @@
 #include "report/summary.h"
 
 #include "judge/problem.h"
+#include "judge/verdict.h"
 #include "report/wording.h"
 
 static int by_size_of_change(const void *a, const void *b) {
@@ -16,6 +17,16 @@ static void add_trouble(Summary *summary, const CaseKey *key, const char *label,
         g_memdup2(&(Trouble){*key, label, note, result ? result->log : NULL}, sizeof(Trouble)));
 }
 
+// One that shows no loss is only counted: among stored times there are many.
+static void add_doubt(Summary *summary, const Comparison *each) {
+    if (!shows_no_loss(each))
+        add_trouble(summary, &each->key, VERDICT_NAMES[each->verdict],
+                    intern_printf("%s %s, against a threshold of %.3g%%%s",
+                                  words_change(each->change_pct), words_interval(each),
+                                  each->threshold_pct,
+                                  each->too_uncertain ? ", which is too uncertain to pass" : ""));
+}
+
 static void add_verdicts(Summary *summary, GPtrArray *comparisons, Verdict verdict) {
     FOR_EACH (Comparison, each, comparisons) {
         if (each->verdict != verdict || each->known_failure ||
@@ -26,10 +37,11 @@ static void add_verdicts(Summary *summary, GPtrArray *comparisons, Verdict verdi
             g_ptr_array_add(
                 verdict == VERDICT_REGRESSED ? summary->regressions : summary->improvements, each);
         else if (verdict == VERDICT_INCONCLUSIVE)
+            add_doubt(summary, each);
+        else if (each->cause == CAUSE_OUTPUT && each->method != METHOD_NONE)
             add_trouble(summary, &each->key, VERDICT_NAMES[verdict],
-                        intern_printf("%s %s, against a threshold of %.3g%%",
-                                      words_change(each->change_pct), words_interval(each),
-                                      each->threshold_pct));
+                        intern_printf("%s; %s, %s", each->note, words_times(each),
+                                      words_change(each->change_pct)));
         else if (!result || !status_is_failure(result->status))
             add_trouble(summary, &each->key, VERDICT_NAMES[verdict], each->note);
     }

@@ -5,6 +5,7 @@
 #include "report/wording.h"
 #include "stats/cover.h"
 #include "store/csv.h"
+#include "store/own_files.h"
 #include "store/table.h"
 
 #include <stdio.h>
@@ -115,11 +116,11 @@ bool write_tuning(const Run *run, GError **error) {
     if (winners->len > MOST_LINES)
         printf("  ... and %u more\n", winners->len - MOST_LINES);
     g_autoptr(GString) tsv = format_tsv(run, winners);
+    g_autoptr(GString) best = table_format(&TUNING_TABLE, run, winners);
+    g_autoptr(GString) quick = format_quick_lists(run, winners);
     bool has_tsv = tsv->len;
-    if (!file_save(run->folder, TUNING_TABLE.file, table_format(&TUNING_TABLE, run, winners),
-                   error) ||
-        !file_save(run->folder, "quick.csv", format_quick_lists(run, winners), error) ||
-        (has_tsv && !file_save(run->folder, "tuning.tsv", g_steal_pointer(&tsv), error)))
+    const char *const texts[TUNING_TABLES] = {best->str, quick->str, has_tsv ? tsv->str : NULL};
+    if (!tuning_tables_save(run->folder, texts, error))
         return false;
     printf("Tables in %s: tuning.csv, quick.csv%s\n", run->folder,
            has_tsv ? ", tuning.tsv (for rocMLIR)" : "");

@@ -57,7 +57,8 @@ const char *words_cause(const Comparison *comparison) {
         return comparison->note;
     if (comparison->cause == CAUSE_ENVIRONMENT)
         return intern_printf("environment: %s", comparison->note);
-    if (comparison->base_config == comparison->new_config || comparison->method == METHOD_NONE)
+    if (comparison->base_config == comparison->new_config || comparison->method == METHOD_NONE ||
+        comparison->cause == CAUSE_OUTPUT)
         return CAUSE_NAMES[comparison->cause];
     const char *before = comparison->base_config, *after = comparison->new_config;
     return intern_printf(comparison->cause == CAUSE_KERNEL ? "kernel; best config: %s"

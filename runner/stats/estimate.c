@@ -2,6 +2,7 @@
 
 #include "stats/student.h"
 
+#include <glib.h>
 #include <math.h>
 #include <string.h>
 
@@ -71,10 +72,25 @@ double estimate_margin(Estimate estimate, double tail) {
                                 : INFINITY;
 }
 
-Timing timing_of(const double *ns, int count, const Timer *timer) {
-    Estimate time = estimate_time(ns, count, timer);
+Timing timing_of(Estimate time, int count) {
     double margin = estimate_margin(time, 0.025);
     return (Timing){time.value, fmax(time.value - margin, 0), time.value + margin, count};
+}
+
+Timing timing_moved_to(Timing time, double ns) {
+    double factor = ns / time.ns;
+    return (Timing){ns, time.low_ns * factor, time.high_ns * factor, time.samples};
+}
+
+Series *series_new(const double *launches, int launch_count, int tries, double waited_ns) {
+    int count = launch_count / tries;
+    Series *series = g_malloc(sizeof(Series) + (size_t)(launch_count + count) * sizeof(double));
+    double *all = (double *)(series + 1), *bests = all + launch_count;
+    memcpy(all, launches, (size_t)launch_count * sizeof(double));
+    for (int i = 0; i < count * tries; i++)
+        bests[i / tries] = i % tries ? fmin(bests[i / tries], all[i]) : all[i];
+    *series = (Series){bests, count, all, launch_count, waited_ns};
+    return series;
 }
 
 Timer timer_from_readings(const double *readings, int count, double empty_kernel_ns,

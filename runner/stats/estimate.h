@@ -4,7 +4,8 @@
 
 #include <stdint.h>
 
-enum { MOST_ROUNDS = 8192 };
+// A round launches each kernel once, or on a cpu a few times.
+enum { MOST_ROUNDS = 8192, MOST_TRIES = 3, MOST_TIMED_LAUNCHES = MOST_ROUNDS * MOST_TRIES };
 
 typedef struct {
     double overhead_ns;   // what the timer adds to a reading; samples have it taken off
@@ -22,6 +23,15 @@ typedef struct {
     double ns, low_ns, high_ns;
     int64_t samples;
 } Timing;
+
+// One kernel's samples from one timing. Two that were timed together pair up by position.
+typedef struct {
+    const double *ns; // the best launch of each round
+    int count;
+    const double *launches; // every launch
+    int launch_count;
+    double waited_ns; // how long an average launch may have waited for a core that was in use
+} Series;
 
 // Fractions of the old time: positive is slower.
 typedef struct {
@@ -42,7 +52,12 @@ Estimate estimate_change(const double *old_ns, const double *new_ns, int count, 
 // How far from the estimate the truth lies on one side, with chance `tail`.
 double estimate_margin(Estimate estimate, double tail);
 
-Timing timing_of(const double *ns, int count, const Timer *timer);
+Timing timing_of(Estimate time, int count);
+// The same interval, in proportion, around another time.
+Timing timing_moved_to(Timing time, double ns);
+
+// A copy of the launches, in one block for g_free. Each `tries` of them are a round.
+Series *series_new(const double *launches, int launch_count, int tries, double waited_ns);
 
 // Learns a timer from its readings of an empty kernel, which really takes `empty_kernel_ns`.
 // Its resolution is its tick, but no less than `floor_ns`.

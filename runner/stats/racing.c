@@ -46,7 +46,9 @@ bool race_cull(Runner *runners, int size, const Timer *timer, const StopRule *ru
             undecided += !runner->out;
             continue;
         }
-        Finding finding = examine_pair(leader->ns, runner->ns, rounds, timer, rule);
+        Finding finding =
+            examine_pair(&(Series){leader->ns, rounds, leader->ns, rounds},
+                         &(Series){runner->ns, rounds, runner->ns, rounds}, timer, rule);
         runner->out = finding.change.low > 0;
         // Whichever of two this close wins, the choice is good.
         undecided += !runner->out && finding.change.low < -finding.threshold / 2;

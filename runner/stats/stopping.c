@@ -4,6 +4,8 @@
 
 // An undecided pair gets this many rounds even if slow kernels have used up the budget.
 enum { ROUNDS_BEFORE_GIVING_UP = 40 };
+// One that could not pass gets this many times the budget, and of those rounds.
+enum { MORE_BUDGET = 8, MORE_ROUNDS = 4 };
 
 // Precision beyond what the verdict needs is worth only this share of the budget.
 static const double PRECISION_BUDGET_SHARE = 0.25;
@@ -18,7 +20,7 @@ int next_look(int rounds) {
         return rounds + 1;
     int look = FIRST_LOOK;
     while (look <= rounds)
-        look += look / 2;
+        look = (look + look / 2 + 3) / 4 * 4; // so that one falls on ENOUGH_LAUNCHES
     return look < MOST_ROUNDS ? look : MOST_ROUNDS;
 }
 
@@ -34,30 +36,67 @@ static double threshold_at(double ns, const Timer *timer, const StopRule *rule) 
     return fmax(rule->threshold, timer->resolution_ns / ns);
 }
 
-bool time_is_settled(const double *ns, int count, const Timer *timer, const StopRule *rule,
+bool time_is_settled(const Series *series, const Timer *timer, const StopRule *rule,
                      double spent_s) {
-    Estimate time = estimate_time(ns, count, timer);
+    if (!rule->is_glance && series->launch_count < ENOUGH_LAUNCHES && spent_s < rule->budget_s)
+        return false;
+    Estimate time = time_with_slow_launches(series, timer, rule->threshold);
     bool precise =
         time.error <= rule->precision * threshold_at(time.value, timer, rule) * time.value;
     return spent_s >= PRECISION_BUDGET_SHARE * rule->budget_s || (precise && spent_s >= SHORTEST_S);
 }
 
-Finding examine_pair(const double *old_ns, const double *new_ns, int count, const Timer *timer,
+static Change interval_of(Estimate change, double risk) {
+    double margin = estimate_margin(change, risk);
+    return (Change){change.value, fmax(change.value - margin, -1), change.value + margin};
+}
+
+// The typical change is a mean of logarithms. On that scale a few rounds can show a huge loss.
+static Change interval_of_ratios(Estimate change, double risk) {
+    Change interval = interval_of(change, risk);
+    double ratio = 1 + change.value;
+    if (ratio > 1)
+        interval.low = ratio * exp((change.value - interval.high) / ratio) - 1;
+    return interval;
+}
+
+static Outcome outcome_of(Change change, double threshold) {
+    if (change.low > threshold)
+        return OUTCOME_SLOWER;
+    if (change.high < -threshold)
+        return OUTCOME_FASTER;
+    return change.high < threshold ? OUTCOME_SAME : OUTCOME_UNDECIDED;
+}
+
+Finding examine_pair(const Series *before, const Series *after, const Timer *timer,
                      const StopRule *rule) {
-    Estimate change = estimate_change(old_ns, new_ns, count, timer);
-    double margin = estimate_margin(change, rule->risk / LOOKS);
+    double risk = rule->risk / LOOKS;
+    double old_ns = estimate_time(before->ns, before->count, timer).value;
+    Estimate typical = estimate_change(before->ns, after->ns, before->count, timer);
     Finding finding = {
-        .change = {change.value, fmax(change.value - margin, -1), change.value + margin},
-        .error = change.error,
-        .threshold = threshold_at(estimate_time(old_ns, count, timer).value, timer, rule),
+        .change = interval_of_ratios(typical, risk),
+        .error = typical.error,
+        .threshold = threshold_at(old_ns, timer, rule),
+        .old_ns = time_with_slow_launches(before, timer, rule->threshold).value,
     };
-    if (finding.change.low > finding.threshold)
-        finding.outcome = OUTCOME_SLOWER;
-    else if (finding.change.high < -finding.threshold)
-        finding.outcome = OUTCOME_FASTER;
-    else if (finding.change.high < finding.threshold)
-        finding.outcome = OUTCOME_SAME;
+    finding.at_timer_floor = finding.threshold > rule->threshold;
+    SlowLaunches slow = weigh_slow_launches(
+        before, after, (TypicalPair){old_ns, typical.value, finding.threshold, risk});
+    finding.slow_launches = slow.evidence;
+    if (slow.evidence == SLOW_LAUNCHES_COUNT) {
+        finding.change = interval_of(slow.change, risk);
+        finding.error = slow.change.error;
+        finding.old_ns = slow.old_ns;
+    } else if (slow.evidence == SLOW_LAUNCHES_SUSPECTED) {
+        finding.change.high = fmax(finding.change.high, interval_of(slow.change, risk).high);
+    }
+    finding.outcome = outcome_of(finding.change, finding.threshold);
     return finding;
+}
+
+bool finding_reaches_too_far(const Finding *finding) {
+    return finding->outcome == OUTCOME_UNDECIDED &&
+           finding->change.high > MOST_UNDECIDED_THRESHOLDS * finding->threshold;
 }
 
 // The standard error that a decided pair must reach.
@@ -67,17 +106,25 @@ static double wanted_error(const Finding *finding, const StopRule *rule) {
     if (finding->outcome != OUTCOME_SAME)
         error *= M_SQRT2;
     // Where the timer sets the threshold, digits beyond the verdict say little about the kernel.
-    return finding->threshold > rule->threshold ? 2 * error : error;
+    return finding->at_timer_floor ? 2 * error : error;
 }
 
 bool pair_is_settled(const Finding *finding, int count, const StopRule *rule, double spent_s) {
     const Change *change = &finding->change;
     if (spent_s < fmin(SHORTEST_S, rule->budget_s))
         return false;
+    if (finding_reaches_too_far(finding))
+        return spent_s >= MORE_BUDGET * rule->budget_s &&
+               count >= MORE_ROUNDS * ROUNDS_BEFORE_GIVING_UP;
+    bool is_out_of_time = spent_s >= rule->budget_s && count >= ROUNDS_BEFORE_GIVING_UP;
+    bool may_hide_a_loss = finding->slow_launches != SLOW_LAUNCHES_NONE &&
+                           finding->slow_launches != SLOW_LAUNCHES_COUNT;
+    if (may_hide_a_loss && finding->outcome != OUTCOME_SLOWER)
+        return is_out_of_time;
     if (change->high - change->low < HOPELESS_WIDTH * finding->threshold)
         return true;
     if (finding->outcome == OUTCOME_UNDECIDED)
-        return spent_s >= rule->budget_s && count >= ROUNDS_BEFORE_GIVING_UP;
+        return is_out_of_time;
     if (spent_s >= PRECISION_BUDGET_SHARE * rule->budget_s)
         return true;
     bool may_be_faster = finding->outcome == OUTCOME_SAME && change->low <= -finding->threshold;

@@ -4,12 +4,15 @@
 // So the intervals of all looks hold together, and stopping at any of them is valid.
 #pragma once
 
-#include "stats/estimate.h"
+#include "stats/slow_launches.h"
 
 #include <stdbool.h>
 
-// From FIRST_LOOK to MOST_ROUNDS, each look has half as many rounds again as the one before.
+// From FIRST_LOOK to MOST_ROUNDS, each look has about half as many rounds again as the one before.
 enum { FIRST_LOOK = 8, LOOKS = 19 };
+
+// An undecided pair passes only if its interval ends within this many thresholds.
+enum { MOST_UNDECIDED_THRESHOLDS = 3 };
 
 typedef struct {
     double threshold; // the smallest change that matters, as a fraction
@@ -17,6 +20,7 @@ typedef struct {
     double precision; // the standard error to reach, as a share of the threshold
     double budget_s;  // after this, stop at the next look
     double limit_s;   // after this, stop however few the samples
+    bool is_glance;   // no verdict depends on it, so it does not wait for slow launches
 } StopRule;
 
 typedef enum { OUTCOME_UNDECIDED, OUTCOME_SAME, OUTCOME_SLOWER, OUTCOME_FASTER } Outcome;
@@ -26,6 +30,9 @@ typedef struct {
     Change change;
     double error;     // the change's standard error
     double threshold; // the rule's, or the timer's resolution where that is more
+    bool at_timer_floor;
+    double old_ns; // the time that the change is of
+    SlowEvidence slow_launches;
 } Finding;
 
 // The number of rounds at the first look after `rounds`. Only a race looks before FIRST_LOOK.
@@ -34,9 +41,11 @@ int next_look(int rounds);
 // Whether the later half of these times is still clearly below the earlier half.
 bool still_warming(const double *ns, int count, const Timer *timer);
 
-bool time_is_settled(const double *ns, int count, const Timer *timer, const StopRule *rule,
+bool time_is_settled(const Series *series, const Timer *timer, const StopRule *rule,
                      double spent_s);
 
-Finding examine_pair(const double *old_ns, const double *new_ns, int count, const Timer *timer,
+Finding examine_pair(const Series *before, const Series *after, const Timer *timer,
                      const StopRule *rule);
+// Whether it is undecided, and does not rule out a large loss.
+bool finding_reaches_too_far(const Finding *finding);
 bool pair_is_settled(const Finding *finding, int count, const StopRule *rule, double spent_s);

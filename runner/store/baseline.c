@@ -42,22 +42,48 @@ static Run *load_or_start(const char *folder, GError **error) {
     return g_steal_pointer(&baseline);
 }
 
+// While this file is in the root, the staged files of every baseline are due to take their places.
+static const char *commit_mark(const char *root) {
+    return path_join(baseline_root(root), ".accepting");
+}
+
+static bool settle_all(const char *root, GError **error) {
+    bool is_committed = path_exists(commit_mark(root));
+    g_autoptr(GPtrArray) suites = folder_list(baseline_root(root));
+    FOR_EACH (const char, suite, suites) {
+        g_autoptr(GPtrArray) models = folder_list(path_join(baseline_root(root), suite));
+        FOR_EACH (const char, model, models)
+            if (!baseline_files_settle(path_join(baseline_root(root), suite, model), is_committed,
+                                       error))
+                return false;
+    }
+    if (!is_committed)
+        return true;
+    return (unlink(commit_mark(root)) == 0 || fail_errno(error, "remove", commit_mark(root))) &&
+           folder_sync(baseline_root(root), error);
+}
+
+FileLock *baselines_lock(const char *root, GError **error) {
+    static const LockWait WAIT = {"Waiting for another accept to finish.", 600};
+    g_autoptr(FileLock) lock =
+        folder_make(baseline_root(root), error)
+            ? file_lock_tidily(path_join(baseline_root(root), ".lock"), &WAIT, error)
+            : NULL;
+    return lock && settle_all(root, error) ? g_steal_pointer(&lock) : NULL;
+}
+
 Run *baseline_load(const char *root, const SuiteInfo *suite, const char *model, GError **error) {
     const char *folder = baseline_folder(root, suite->name, model);
+    bool is_changing = path_exists(commit_mark(root));
+    g_autoptr(FileLock) lock = is_changing ? baselines_lock(root, error) : NULL;
+    if (is_changing && !lock)
+        return NULL;
     // An accept may replace the files between the reading of one and of the next.
     Run *baseline = load_or_start(folder, NULL);
     baseline = baseline ? baseline : load_or_start(folder, error);
     if (baseline)
         run_adopt_names(baseline, suite);
     return baseline;
-}
-
-FileLock *baseline_lock(const char *root, const char *suite, GError **error) {
-    const char *folder = path_join(baseline_root(root), suite);
-    return folder_make(folder, error)
-               ? file_lock_tidily(path_join(folder, ".lock"),
-                                  "Waiting for another accept to finish.", error)
-               : NULL;
 }
 
 static void drop_unused_environments(Run *baseline) {
@@ -89,14 +115,14 @@ static bool sync_kernels(const char *folder, GError **error) {
     return true;
 }
 
-bool baseline_save(Run *baseline, const char *kernels_from, GHashTable *new_kernels,
-                   GError **error) {
-    g_autoptr(GHashTable) kernels = g_hash_table_new(NULL, NULL);
+static bool stage(Run *baseline, const char *kernels_from, GHashTable *new_kernels,
+                  GError **error) {
+    g_autoptr(GHashTable) copied = g_hash_table_new(NULL, NULL);
     if (!folder_make(baseline->folder, error))
         return false;
     FOR_EACH (Result, row, baseline->results) {
-        if (row->kernel && g_hash_table_add(kernels, (char *)row->kernel) &&
-            g_hash_table_contains(new_kernels, row->kernel) &&
+        if (g_hash_table_contains(new_kernels, row->kernel) &&
+            g_hash_table_add(copied, (char *)row->kernel) &&
             !kernels_copy(kernels_from, baseline->folder, row->kernel, error)) {
             g_prefix_error(error, "%s: the case '%s': ", kernels_from, row->key.id);
             return false;
@@ -104,9 +130,48 @@ bool baseline_save(Run *baseline, const char *kernels_from, GHashTable *new_kern
     }
     drop_unused_environments(baseline);
     case_rows_sort(baseline->results);
-    if (!sync_kernels(baseline->folder, error) || !run_save(baseline, error))
+    return sync_kernels(baseline->folder, error) && baseline_files_stage(baseline, error) &&
+           folder_sync(baseline->folder, error);
+}
+
+static void drop_unused_kernels(const Run *baseline) {
+    g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
+    FOR_EACH (Result, row, baseline->results)
+        if (row->kernel)
+            g_hash_table_add(used, (char *)row->kernel);
+    kernels_keep_only(baseline->folder, used);
+}
+
+// Removes the kernels and the folders that staging has added.
+static void restore(const char *folder) {
+    g_autoptr(Run) in_force = load_or_start(folder, NULL);
+    if (in_force)
+        drop_unused_kernels(in_force);
+    if (in_force && !in_force->results->len) {
+        rmdir(path_join(folder, "kernels"));
+        rmdir(folder);
+        rmdir(path_folder(folder));
+    }
+}
+
+bool baselines_save(const char *root, GPtrArray *baselines, const char *kernels_from,
+                    GHashTable *new_kernels, GError **error) {
+    bool is_staged = true;
+    FOR_EACH (Run, baseline, baselines)
+        is_staged = is_staged && stage(baseline, kernels_from, new_kernels, error);
+    if (!is_staged || !file_write_durably(commit_mark(root), "", 0, error)) {
+        settle_all(root, NULL);
+        FOR_EACH (Run, baseline, baselines)
+            restore(baseline->folder);
         return false;
-    kernels_keep_only(baseline->folder, kernels);
+    }
+    if (!folder_sync(baseline_root(root), error) || !settle_all(root, error)) {
+        g_prefix_error(error,
+                       "the accept is not complete, and the next run or accept will complete it: ");
+        return false;
+    }
+    FOR_EACH (Run, baseline, baselines)
+        drop_unused_kernels(baseline);
     return true;
 }
 

@@ -2,16 +2,12 @@
 #pragma once
 
 #include "model/case_key.h"
-
-typedef struct {
-    const double *ns;
-    int count;
-} Series;
+#include "stats/estimate.h"
 
 // Appends a row of samples.csv to `rows`. `stage` says which timing it was, and `side` whose
 // kernel.
 void samples_append(GString *rows, const CaseKey *key, const char *stage, const char *side,
-                    Series series);
+                    const Series *series);
 
 // Gives the log's path within the run. Cases that failed alike share one file.
 const char *evidence_add_log(const char *folder, const char *log, GError **error);

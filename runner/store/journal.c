@@ -16,7 +16,7 @@ static const Field ENTRY_FIELDS[] = {
     FIELD_AS("case", Entry, key.id, TEXT),
     FIELD_AS("problem", Entry, key.problem, TEXT),
     FIELD_AS("config", Entry, key.config, TEXT),
-    FIELD(Entry, build_key, TEXT),
+    FIELD(Entry, code, TEXT),
     {0},
 };
 
@@ -180,7 +180,8 @@ bool journal_read_into(Run *run, GError **error) {
             continue;
         if (!run_suite(run, entry->key.suite) || !run_environment(run, entry->result->environment))
             return fail(error, "%s does not belong to the manifest beside it", journal->lines.path);
-        g_ptr_array_add(run->results, g_memdup2(entry->result, sizeof(Result)));
+        Result *result = g_memdup2(entry->result, sizeof(Result));
+        g_ptr_array_add(run->results, result);
         const Entry *confirmed = journal_recall(journal, "confirmed", &entry->key);
         if (!entry->comparison)
             continue;
@@ -189,6 +190,7 @@ bool journal_read_into(Run *run, GError **error) {
             sizeof(Comparison));
         if (!confirmed)
             comparison_leave_unconfirmed(comparison);
+        result_follow_comparison(result, comparison);
         g_ptr_array_add(run->comparisons, comparison);
     }
     case_rows_sort(run->results);

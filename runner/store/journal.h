@@ -6,8 +6,8 @@
 
 typedef struct {
     CaseKey key;
-    const char *stage;     // what was done, such as "case" or "confirmed"
-    const char *build_key; // of everything that the case's builds read; NULL if that is not known
+    const char *stage; // what was done, such as "case" or "confirmed"
+    const char *code;  // a digest of all that the case ran
     const Result *result;
     const Comparison *comparison;
 } Entry;

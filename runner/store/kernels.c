@@ -88,8 +88,8 @@ void kernels_keep_only(const char *folder, GHashTable *ids) {
     }
     g_autoptr(GPtrArray) names = folder_list(path_join(folder, "kernels"));
     FOR_EACH (const char, name, names) {
-        bool is_ours = is_digest(intern_until(name, "."));
-        if (is_ours && !g_hash_table_contains(wanted, name))
+        if (!g_hash_table_contains(wanted, name) &&
+            g_regex_match_simple(KERNEL_FILE_PATTERN, name, G_REGEX_RAW, 0))
             path_remove(path_join(folder, "kernels", name));
     }
 }

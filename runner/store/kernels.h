@@ -3,6 +3,9 @@
 
 #include "model/hook.h"
 
+// A write that is cut short leaves six more characters.
+#define KERNEL_FILE_PATTERN "^[0-9a-f]{32}\\.(bin|json)(\\.[0-9A-Z]{6})?$"
+
 typedef struct {
     const char *id;        // equal for two kernels exactly when their code and launches are
     const char *digest;    // of the code

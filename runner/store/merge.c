@@ -2,7 +2,24 @@
 
 #include "base/files.h"
 
+// `digests` has, by name, what the earlier shards read.
+static bool check_sources(const Run *shard, GHashTable *digests, GError **error) {
+    g_auto(GStrv) lines = g_strsplit(shard->sources ? shard->sources : "", "\n", -1);
+    for (char **line = lines; *line && strchr(*line, ' '); line++) {
+        const char *digest = intern_until(*line, " "), *name = intern(strchr(*line, ' ') + 1);
+        const char *earlier = g_hash_table_lookup(digests, name);
+        if (earlier && earlier != digest)
+            return fail(error,
+                        "%s and an earlier one are shards of different runs: they were built from "
+                        "different contents of %s. Run them again from one checkout",
+                        shard->folder, name);
+        g_hash_table_insert(digests, (char *)name, (char *)digest);
+    }
+    return true;
+}
+
 static bool check_shards(GPtrArray *shards, const Run **by_number, GError **error) {
+    g_autoptr(GHashTable) digests = g_hash_table_new(NULL, NULL);
     const Run *first = shards->pdata[0];
     FOR_EACH (const Run, shard, shards) {
         if (!shard->whole || shard->shard < 1 || shard->shard > shard->shard_count)
@@ -19,6 +36,8 @@ static bool check_shards(GPtrArray *shards, const Run **by_number, GError **erro
             return fail(error, "%s and %s are both shard %d; name only one of them",
                         by_number[shard->shard - 1]->folder, shard->folder, (int)shard->shard);
         by_number[shard->shard - 1] = shard;
+        if (!check_sources(shard, digests, error))
+            return false;
     }
     return true;
 }
@@ -41,7 +60,7 @@ Run *merge_runs(GPtrArray *shards, GError **error) {
             g_string_append_printf(lost, "%s%" G_GINT64_FORMAT, lost->len ? "," : "", i + 1);
     }
     merged->shard = 0;
-    merged->whole = NULL;
+    merged->whole = merged->made_of = merged->sources = NULL;
     merged->complete = !lost->len;
     merged->lost_shards = lost->len ? intern(lost->str) : NULL;
     case_rows_sort(merged->results);

@@ -4,6 +4,9 @@
 #include "store/journal.h"
 #include "store/table.h"
 
+#include <stdio.h>
+#include <unistd.h>
+
 static const char MANIFEST[] = "manifest.json";
 
 // Of what the rows mean, not of their bytes: line ends, quoting and order may change on the way.
@@ -43,9 +46,14 @@ static void add_records(json_object *array, const Field *fields, GPtrArray *reco
         json_object_array_add(array, fields_to_json(fields, record));
 }
 
+// A baseline's next files wait under this ending.
+#define STAGED ".staged"
+
 static bool write_text(const Run *run, const char *name, const GString *text, GError **error) {
-    return (run->job == JOB_BASELINE ? file_write_durably : file_write)(
-        path_join(run->folder, name), text->str, (gssize)text->len, error);
+    const char *path = path_join(run->folder, name);
+    return run->job == JOB_BASELINE ? file_write_durably(intern_printf("%s" STAGED, path),
+                                                         text->str, (gssize)text->len, error)
+                                    : file_write(path, text->str, (gssize)text->len, error);
 }
 
 static bool write_manifest(const Run *run, const char *digest, json_object *previous,
@@ -70,14 +78,34 @@ static bool write_table(const Table *table, const Run *run, GPtrArray *rows, GEr
     return write_text(run, table->file, text, error);
 }
 
-// Renaming results.csv is what changes a baseline. Around that step the manifest describes both
-// the old rows and the new, so that a crash at any moment leaves one whole baseline.
-static bool save_baseline(const Run *run, GError **error) {
-    const char *digest = run_rows_digest(run), *path = path_join(run->folder, MANIFEST);
+bool baseline_files_stage(const Run *baseline, GError **error) {
+    const char *path = path_join(baseline->folder, MANIFEST);
     g_autoptr(json_object) previous = path_exists(path) ? json_read_file(path, NULL) : NULL;
-    return write_manifest(run, digest, previous, error) &&
-           write_table(&BASELINE_TABLE, run, run->results, error) &&
-           (!previous || write_manifest(run, digest, NULL, error));
+    return write_manifest(baseline, run_rows_digest(baseline), previous, error) &&
+           write_table(&BASELINE_TABLE, baseline, baseline->results, error);
+}
+
+// Renaming results.csv is what changes a baseline. Around that step the manifest describes both
+// the old rows and the new, so that a reader finds one whole baseline at any moment.
+bool baseline_files_settle(const char *folder, bool keeps_staged, GError **error) {
+    const char *const paths[] = {path_join(folder, MANIFEST),
+                                 path_join(folder, BASELINE_TABLE.file)};
+    bool has_renamed = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+        const char *staged = intern_printf("%s" STAGED, paths[i]);
+        if (!path_exists(staged))
+            continue;
+        if (keeps_staged ? rename(staged, paths[i]) : unlink(staged))
+            return fail_errno(error, "replace", paths[i]);
+        has_renamed = keeps_staged;
+    }
+    g_autoptr(json_object) manifest = has_renamed ? json_read_file(paths[0], NULL) : NULL;
+    if (json_get(manifest, "previous")) {
+        json_object_object_del(manifest, "previous");
+        // It is whole with that too.
+        file_write_durably(paths[0], intern_printf("%s\n", json_pretty(manifest)), -1, NULL);
+    }
+    return !has_renamed || folder_sync(folder, error);
 }
 
 static void *write_comparisons(void *run) {
@@ -88,8 +116,6 @@ static void *write_comparisons(void *run) {
 }
 
 bool run_save(const Run *run, GError **error) {
-    if (run->job == JOB_BASELINE)
-        return save_baseline(run, error);
     GThread *helper = g_thread_new("tables", write_comparisons, (Run *)run);
     const char *digest = run_rows_digest(run);
     bool saved = write_table(&RESULTS_TABLE, run, run->results, error);
@@ -116,6 +142,7 @@ static bool read_manifest(Run *run, json_object *manifest, GError **error) {
                     ", from perfsweep %s; this one reads up to format %d, so upgrade it",
                     run->folder, format, json_get_text(manifest, "perfsweep"), FORMAT_VERSION);
     fields_from_json(RUN_FIELDS, run, manifest);
+    run->format = format;
     json_object *suites = json_get(manifest, "suites"),
                 *environments = json_get(manifest, "environments");
     for (size_t i = 0; i < json_length(suites); i++) {
@@ -137,12 +164,22 @@ static bool read_manifest(Run *run, json_object *manifest, GError **error) {
     return true;
 }
 
+static bool read_comparisons(const Table *table, const Run *run, GPtrArray *rows, GError **error) {
+    if (!table_read(table, run, rows, error))
+        return false;
+    // Format 1 has no such column, and its intervals say the same.
+    FOR_EACH (Comparison, each, rows)
+        if (run->format == 1)
+            each->too_uncertain = comparison_reaches_too_far(each);
+    return true;
+}
+
 static bool read_tables(Run *run, GError **error) {
     if (run->job == JOB_BASELINE)
         return table_read(&BASELINE_TABLE, run, run->results, error);
     return table_read(&RESULTS_TABLE, run, run->results, error) &&
-           table_read(&COMPARISON_TABLE, run, run->comparisons, error) &&
-           table_read(&PROBLEMS_TABLE, run, run->problems, error);
+           read_comparisons(&COMPARISON_TABLE, run, run->comparisons, error) &&
+           read_comparisons(&PROBLEMS_TABLE, run, run->problems, error);
 }
 
 static Run *load_described(const char *folder, json_object *manifest, GError **error) {
@@ -151,11 +188,13 @@ static Run *load_described(const char *folder, json_object *manifest, GError **e
         return NULL;
     if (!run->complete && !json_get(manifest, "rows_digest"))
         return journal_read_into(run, error) ? g_steal_pointer(&run) : NULL;
-    if (!read_tables(run, error))
+    json_object *previous = json_get(manifest, "previous");
+    bool was_read = read_tables(run, previous ? NULL : error);
+    if (!was_read && !previous)
         return NULL;
-    if (run_rows_digest(run) != json_get_text(manifest, "rows_digest")) {
-        if (json_get(manifest, "previous"))
-            return load_described(folder, json_get(manifest, "previous"), error);
+    if (!was_read || run_rows_digest(run) != json_get_text(manifest, "rows_digest")) {
+        if (previous)
+            return load_described(folder, previous, error);
         fail(error,
              "the rows in %s are not those that were saved: a CSV file is cut short or was edited. "
              "Restore it%s",

@@ -1,6 +1,7 @@
 #include "store/run_folder.h"
 
 #include "store/journal.h"
+#include "store/own_files.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -8,13 +9,6 @@
 #include <unistd.h>
 
 static const char MANIFEST[] = "manifest.json";
-
-// Everything that a run may hold beside its manifest. The journal is first, so that it goes first.
-static const char *const RUN_FILES[] = {
-    "journal.jsonl", "results.csv", "comparison.csv", "problems.csv", "samples.csv", "report.html",
-    "summary.md",    "junit.xml",   "tuning.csv",     "tuning.tsv",   "quick.csv",   "kernels",
-    "logs",          "shards",      "scratch",        "report-files", NULL,
-};
 
 const char *run_folder_fresh(GError **error) {
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
@@ -37,7 +31,7 @@ const char *run_folder_fresh(GError **error) {
 
 static bool holds_unfinished_work(const char *folder, json_object *manifest) {
     return manifest && !json_object_get_boolean(json_get(manifest, "complete")) &&
-           (journal_has_entries(folder) || path_exists(path_join(folder, "shards")));
+           (journal_has_entries(folder) || has_own_shards(folder));
 }
 
 const char *run_folder_last_unfinished(GError **error) {
@@ -53,68 +47,67 @@ const char *run_folder_last_unfinished(GError **error) {
 }
 
 bool run_folder_would_replace(const char *out, const char *path) {
-    const char *from = out ? path_absolute(out) : NULL, *within = path_absolute(path);
-    for (const char *const *name = RUN_FILES; from && *name; name++)
-        if (from == within ||
-            g_str_has_prefix(intern_printf("%s/", within), intern_printf("%s/%s/", from, *name)))
-            return true;
-    return false;
+    return out && (path_real(out) == path_real(path) ||
+                   (has_own_shards(out) &&
+                    path_is_within(path_real(path), path_real(path_join(out, "shards")))));
 }
 
-static bool check_is_ours(const char *folder, json_object *manifest, GError **error) {
-    if (json_get_text(manifest, "job") == intern("baseline"))
-        return fail(error, "--out %s is a baseline; name another folder", folder);
-    for (const char *const *name = RUN_FILES; !json_get(manifest, "perfsweep") && *name; name++)
-        if (path_exists(path_join(folder, *name)) || path_exists(path_join(folder, MANIFEST)))
-            return fail(error,
-                        "--out %s holds files that a run would overwrite, and is not a run; name "
-                        "another folder",
-                        folder);
-    return true;
+static void remove_empty_folders(const char *folder, const char *file) {
+    for (const char *inner = path_folder(file); !g_str_equal(inner, ".");
+         inner = path_folder(inner))
+        rmdir(path_join(folder, inner));
 }
 
 // Forgetting --resume must not cost a night's results, and must not stop a CI job either.
-static bool set_aside(const char *folder, json_object *manifest, GError **error) {
+static bool set_aside(const char *folder, json_object *manifest, GPtrArray *files, GError **error) {
     const char *aside = path_join(folder, "unfinished");
     for (int attempt = 2; path_exists(aside); attempt++)
         aside = intern_printf("%s/unfinished-%d", folder, attempt);
     if (!folder_make(aside, error) ||
         !file_write(path_join(aside, MANIFEST), json_pretty(manifest), -1, error))
         return false;
-    for (const char *const *name = RUN_FILES; *name; name++)
-        if (rename(path_join(folder, *name), path_join(aside, *name)) != 0 && errno != ENOENT)
-            return fail_errno(error, "move", path_join(folder, *name));
+    FOR_EACH (const char, file, files) {
+        if (!folder_make(path_folder(path_join(aside, file)), error))
+            return false;
+        if (rename(path_join(folder, file), path_join(aside, file)) != 0)
+            return fail_errno(error, "move", path_join(folder, file));
+    }
     say("%s held an unfinished run. It is now in %s, where --resume can finish it.", folder, aside);
     return true;
 }
 
-// Users have folders of these names too, and may have put files into ours. Ours are named by
-// digest.
-static void remove_run_file(const char *folder, const char *name) {
-    enum { SHORTEST_DIGEST = 12 };
-    const char *path = path_join(folder, name);
-    if (!names_contain("kernels logs", name)) {
-        path_remove(path);
-        return;
+static void remove_files(const char *folder, GPtrArray *files) {
+    FOR_EACH (const char, file, files) {
+        unlink(path_join(folder, file));
+        bool ends_its_folder = file_index + 1 == files->len ||
+                               path_folder(file) != path_folder(files->pdata[file_index + 1]);
+        if (ends_its_folder)
+            remove_empty_folders(folder, file);
     }
-    g_autoptr(GPtrArray) files = folder_list(path);
-    FOR_EACH (const char, file, files)
-        if (strspn(file, "0123456789abcdef") >= SHORTEST_DIGEST)
-            remove(path_join(path, file));
-    rmdir(path);
+}
+
+bool run_folder_clear(const char *folder, GError **error) {
+    g_autoptr(json_object) manifest = json_read_file(path_join(folder, MANIFEST), NULL);
+    g_autoptr(GPtrArray) files = own_files(folder, manifest, error);
+    if (files)
+        remove_files(folder, files);
+    return files;
 }
 
 static bool make_ready(const char *folder, bool resume, GError **error) {
     g_autoptr(json_object) manifest = json_read_file(path_join(folder, MANIFEST), NULL);
-    if (!check_is_ours(folder, manifest, error))
+    if (json_get_text(manifest, "job") == intern("baseline"))
+        return fail(error, "--out %s is a baseline; name another folder", folder);
+    g_autoptr(GPtrArray) files = own_files(folder, manifest, error);
+    if (!files)
         return false;
-    path_remove(path_join(folder, "scratch"));
+    path_remove(path_join(folder, RUN_SCRATCH));
+    tuning_tables_adopt(folder, manifest);
     if (resume && manifest)
         return true;
-    if (holds_unfinished_work(folder, manifest) && !set_aside(folder, manifest, error))
+    if (holds_unfinished_work(folder, manifest) && !set_aside(folder, manifest, files, error))
         return false;
-    for (const char *const *name = RUN_FILES; *name; name++)
-        remove_run_file(folder, *name);
+    remove_files(folder, files);
     g_autoptr(Run) empty = run_new(folder);
     return run_save_manifest(empty, error);
 }

@@ -68,7 +68,7 @@ static bool read_header(Reading *reading, const CsvRow *header, GError **error) 
             "the file was edited or saved by another program, so restore it");
     for (const Field *field = reading->table->fields; field->name; field++) {
         int column = csv_column(header, field->name);
-        if (column < 0)
+        if (column < 0 && field->since_format <= reading->run->format)
             return fail(error, "the column '%s' is missing; the file was edited, so restore it",
                         field->name);
         g_array_append_val(reading->columns, column);
@@ -113,8 +113,8 @@ static bool read_row(const CsvRow *cells, void *context, GError **error) {
     if (!g_hash_table_add(reading->seen, row))
         return fail(error, "the case '%s' has a row already", row->id);
     const int *column = (const int *)reading->columns->data;
-    for (const Field *field = reading->table->fields; field->name; field++)
-        if (!field_parse(field, row, cells->cells[*column++], error))
+    for (const Field *field = reading->table->fields; field->name; field++, column++)
+        if (!field_parse(field, row, *column < 0 ? NULL : cells->cells[*column], error))
             return false;
     return true;
 }

@@ -90,6 +90,11 @@ static int native_note_progress(lua_State *lua G_GNUC_UNUSED) {
     return 0;
 }
 
+static int native_note_input(lua_State *lua) {
+    input_remember(luaL_checkstring(lua, 1));
+    return 0;
+}
+
 static int native_resolve(lua_State *lua) {
     const char *path = intern_take(
         g_canonicalize_filename(luaL_checkstring(lua, 1), lua_tostring(lua, lua_upvalueindex(1))));
@@ -135,10 +140,33 @@ typedef struct {
     SuiteInputs inputs;
 } Setting;
 
+static int native_in_own_tree(lua_State *lua) {
+    OldTree old = {lua_tostring(lua, lua_upvalueindex(1)), lua_tostring(lua, lua_upvalueindex(2))};
+    lua_pushstring(lua, old_tree_path(old, luaL_checkstring(lua, 1)));
+    return 1;
+}
+
+static void add_old_tree(lua_State *lua, OldTree old) {
+    set_text(lua, "checkout", old.checkout);
+    set_text(lua, "tree", old.tree);
+    lua_pushstring(lua, old.checkout);
+    lua_pushstring(lua, old.tree);
+    lua_pushcclosure(lua, native_in_own_tree, 2);
+    lua_setfield(lua, -2, "in_own_tree");
+    g_auto(GStrv) environment = old_tree_environment(old);
+    lua_newtable(lua);
+    for (int i = 0; environment[i]; i++) {
+        lua_pushstring(lua, environment[i]);
+        lua_rawseti(lua, -2, i + 1);
+    }
+    lua_setfield(lua, -2, "environment");
+}
+
 static void push_native(lua_State *lua, const Setting *setting) {
     static const luaL_Reg functions[] = {{"suggest", native_suggest},
                                          {"value_text", native_value_text},
                                          {"resolve", native_resolve},
+                                         {"note_input", native_note_input},
                                          {"note_progress", native_note_progress},
                                          {0}};
     const char *folder = path_absolute(path_folder(setting->file));
@@ -150,8 +178,7 @@ static void push_native(lua_State *lua, const Setting *setting) {
     set_text(lua, "file", setting->file);
     set_text(lua, "folder", folder);
     set_text(lua, "working_folder", path_real("."));
-    set_text(lua, "checkout", setting->inputs.checkout);
-    set_text(lua, "tree", setting->inputs.tree);
+    add_old_tree(lua, setting->inputs.old_tree);
     set_text(lua, "fixed_columns", fixed_column_names());
     push_device(lua, setting->device);
     lua_setfield(lua, -2, "device");

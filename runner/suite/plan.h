@@ -2,6 +2,7 @@
 // shows before anything is built or timed.
 #pragma once
 
+#include "model/tolerance.h"
 #include "suite/suite.h"
 
 // Builds and launch records are JSON, as the build pool and the worker take them.
@@ -10,7 +11,7 @@ typedef struct {
     const char *skip, *known_failure;
     const char *build, *launch;
     const char *reference_build, *reference_launch; // NULL with no reference
-    double relative, absolute;                      // the tolerance
+    Tolerance tolerance;
     double flops, bytes, threshold_pct;
     const char *dtype, *resolved_config, *test_vector;
     Hook reader;    // of a tool that times itself

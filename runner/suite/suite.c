@@ -25,6 +25,9 @@ Suite *suite_load(const char *file, const DeviceFacts *device, SuiteInputs input
         return NULL;
     }
     g_autoptr(Suite) suite = g_new0(Suite, 1);
+    input_remember(file);
+    suite->old_tree = inputs.old_tree;
+    suite->environment = old_tree_environment(inputs.old_tree);
     suite->lua = host_new(file, device, inputs, error);
     g_autoptr(json_object) summary = suite->lua ? host_call(suite->lua, "load", 0, error) : NULL;
     if (!summary)
@@ -42,6 +45,7 @@ void suite_free(Suite *suite) {
     if (suite->lua)
         lua_close(suite->lua);
     json_object_put(suite->prepare);
+    g_strfreev(suite->environment);
     g_clear_pointer(&suite->tree_in_use, file_unlock);
     g_free(suite);
 }

@@ -1,6 +1,7 @@
 // A loaded suite, and the walk over its cases.
 #pragma once
 
+#include "base/checkout.h"
 #include "base/files.h"
 #include "base/lock.h"
 #include "model/device_facts.h"
@@ -14,6 +15,8 @@ typedef struct {
     const char *tool;     // the first file of its toolchain, or NULL
     json_object *prepare; // a list of commands
     struct lua_State *lua;
+    OldTree old_tree;
+    GStrv environment;     // as old_tree_environment gives it
     FileLock *tree_in_use; // keeps the cached tree that it came from
 } Suite;
 
@@ -21,7 +24,7 @@ typedef struct {
 typedef struct {
     const char *const *parameters; // NAME=VALUE
     const char *shapes;            // a file of problems, in place of its own
-    const char *checkout, *tree;   // for a revision: the top of the user's checkout, and of its own
+    OldTree old_tree;              // for a revision
 } SuiteInputs;
 
 Suite *suite_load(const char *file, const DeviceFacts *device, SuiteInputs inputs, GError **error);

@@ -49,7 +49,7 @@ def test_shapes_share_a_build_and_the_cache_follows_what_it_reads(ps):
     ps.script("tool", "# another compiler\n" + LOGGING_CC)
     assert builds() == 2
     ps.write("inner/a.h", '#define NAME "b.h"\n#include NAME\n')
-    assert (builds(), builds()) == (2, 2)
+    assert (builds(), builds()) == (2, 0)
 
 
 def test_a_damaged_cache_entry_is_built_again(ps, tmp_path):

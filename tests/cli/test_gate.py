@@ -1,6 +1,7 @@
 """Verdicts and exit codes, against a stored baseline."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -73,14 +74,15 @@ def test_small_losses_show_in_the_geometric_mean(ps):
     assert "although no single case" in done.out
 
 
-def test_a_change_that_sits_on_the_threshold_is_inconclusive(ps):
+def test_a_change_that_sits_on_the_threshold_is_inconclusive_and_passes_with_its_bound(ps):
     # The two sides take 100 and 110 us, give or take a third.
     parts = {"shapes": "{ { n = ps.range(1, 8) } }", "bug": "'machine = 0.7 + rand() % 60 / 100.0'"}
     ps.run("--accept", **parts)
-    done = ps.run("--budget", "0.01", "--threshold", "10", code=3, micros=110, **parts)
-    row = next(row for row in done.comparison.values() if row["verdict"] == "inconclusive")
-    assert float(row["change_high_pct"]) > 10
-    assert "are inconclusive" in done.out
+    done = ps.run("--budget", "0.01", "--threshold", "10", micros=109, **parts)
+    assert "inconclusive" in done.verdicts.values()
+    highest = max(map(float, done.column("comparison", "change_high_pct").values()))
+    bound = float(re.match(r"No case is more than ([\d.]+)% slower", done.out)[1])
+    assert 10 < highest <= bound < highest + 1 and bound <= 30
 
 
 def test_a_changed_default_config_is_named(ps):
@@ -130,12 +132,9 @@ def test_another_machine_of_the_model_has_no_drift(ps):
 
 def test_without_a_reference_the_old_kernel_is_one(ps):
     ps.run("--accept", reference="")
-    for options in [], ["--check-only"]:
-        done = ps.run(
-            *options, code=3, reference="", bug="c.n == 64 and 'y[1] = 9' or ''", micros=50
-        )
-        assert done.statuses == {"n=64": "wrong", "n=128": "ok"}
-        assert "old kernel's output" in done.results["n=64"]["note"]
+    done = ps.run("--check-only", code=3, reference="", bug="c.n == 64 and 'y[1] = 9' or ''")
+    assert done.statuses == {"n=64": "wrong", "n=128": "ok"}
+    assert "old kernel's output" in done.results["n=64"]["note"]
 
 
 @pytest.mark.parametrize(
@@ -143,7 +142,11 @@ def test_without_a_reference_the_old_kernel_is_one(ps):
     [
         (["--cache", "warm"], {}, "timing mode"),
         ([], {"extra": 'cache = "warm",'}, "timing mode"),
-        ([], {"size": "2 * c.n"}, "buffers"),
+        (
+            [],
+            {"kernel": 'args = { ps.input("f32", 999), ps.output("f32", c.n), ps.i32(c.n) },'},
+            "buffers",
+        ),
     ],
 )
 def test_incomparable(ps, options, parts, why):
@@ -161,8 +164,8 @@ def test_a_baseline_without_its_kernels_is_judged_by_stored_times(ps, damage):
     if damage == "removed":
         shutil.rmtree(ps.baseline() / "kernels")
     assert set(ps.run().column("comparison", "method").values()) == {"identical"}
-    done = ps.run(code=1, micros="c.n == 64 and 200 or 105")
-    assert done.verdicts == {"n=64": "regressed", "n=128": "unchanged"}
+    done = ps.run(code=1, micros="c.n == 64 and 200 or 107")
+    assert done.verdicts == {"n=64": "regressed", "n=128": "inconclusive"}
     assert set(done.column("comparison", "method").values()) == {"stored"}
     assert "stored times" in done.out
     assert "stored times" in done.text("report.html")

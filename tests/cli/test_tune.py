@@ -44,7 +44,7 @@ def test_more_configs_than_a_heat_holds(ps):
         .read_text()
         .replace("ps.i32(c.n)", "ps.i32(c.tile)")
         .replace("c.n)", "80)")
-        .replace('ps.output("f32", 80)', 'ps.output("f32", 80, { fill = 0 })'),
+        .replace('ps.output("f32", 80)', 'ps.workspace("f32", 80)'),
     )
     assert winners(ps("tune", "suite.lua")) == {"64": "47"}
 

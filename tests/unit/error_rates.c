@@ -13,6 +13,7 @@ typedef struct {
     double outlier_share, slow_share; // samples that are 2 to 20 times, and 1.25 times, as long
     double memory;                    // how much of a sample's noise the next one keeps
     double tick_ns;
+    int tries; // launches in a round, if more than one
 } Noise;
 
 static const Noise NOISES[] = {
@@ -22,12 +23,15 @@ static const Noise NOISES[] = {
     {"bimodal", .spread = 0.005, .slow_share = 0.3, .tick_ns = 1},
     {"autocorrelated", .spread = 0.05, .memory = 0.95, .tick_ns = 1},
     {"coarse-timer", .spread = 0.005, .tick_ns = 2000},
+    {"busy-cpu", .spread = 0.02, .outlier_share = 0.01, .slow_share = 0.1, .tick_ns = 1,
+     .tries = 3},
 };
 
 typedef struct {
     const Noise *noise;
     GRand *random;
     double state, level;
+    int launches;
 } Machine;
 
 static double normal(GRand *random) {
@@ -47,22 +51,34 @@ static double sample(Machine *machine, double true_ns) {
     return floor(ns / noise->tick_ns + g_rand_double(machine->random)) * noise->tick_ns;
 }
 
-static void judge_once(Machine *machine, double change, const StopRule *rule,
+// What was done to the new kernel: `share` of its launches take `change` longer.
+typedef struct {
+    double change, share;
+} Planted;
+
+static void judge_once(Machine *machine, Planted planted, const StopRule *rule,
                        Comparison *comparison) {
-    static double old_ns[MOST_ROUNDS], new_ns[MOST_ROUNDS];
+    static double old_ns[MOST_TIMED_LAUNCHES], new_ns[MOST_TIMED_LAUNCHES];
     Timer timer = {0, machine->noise->tick_ns, machine->noise->tick_ns};
-    for (int rounds = 0, look = FIRST_LOOK;; look = next_look(rounds)) {
-        for (; rounds < look; rounds++) {
-            bool old_first = g_rand_boolean(machine->random);
-            for (int turn = 0; turn < 2; turn++) {
-                bool is_old = old_first == (turn == 0);
-                (is_old ? old_ns : new_ns)[rounds] =
-                    sample(machine, is_old ? BASE_NS : BASE_NS * (1 + change));
+    int tries = MAX(machine->noise->tries, 1);
+    for (int launches = 0, look = FIRST_LOOK;; look = next_look(look)) {
+        for (; launches < look * tries; launches++) {
+            bool is_hit = g_rand_double(machine->random) < planted.share;
+            double true_ns = is_hit ? BASE_NS * (1 + planted.change) : BASE_NS;
+            if (g_rand_boolean(machine->random)) {
+                old_ns[launches] = sample(machine, BASE_NS);
+                new_ns[launches] = sample(machine, true_ns);
+            } else {
+                new_ns[launches] = sample(machine, true_ns);
+                old_ns[launches] = sample(machine, BASE_NS);
             }
         }
-        Finding finding = examine_pair(old_ns, new_ns, rounds, &timer, rule);
-        if (pair_is_settled(&finding, rounds, rule, 2 * rounds * SAMPLE_S)) {
-            judge_paired(comparison, (Timing){BASE_NS}, &(Result){0}, &finding);
+        g_autofree Series *before = series_new(old_ns, launches, tries, 0);
+        g_autofree Series *after = series_new(new_ns, launches, tries, 0);
+        Finding finding = examine_pair(before, after, &timer, rule);
+        if (look == MOST_ROUNDS || pair_is_settled(&finding, look, rule, 2 * launches * SAMPLE_S)) {
+            judge_paired(comparison, (Timing){finding.old_ns}, &(Result){0}, &finding);
+            machine->launches += launches;
             return;
         }
     }
@@ -70,37 +86,45 @@ static void judge_once(Machine *machine, double change, const StopRule *rule,
 
 typedef struct {
     double verdicts[VERDICT_COUNT]; // shares
-    double first_interval_misses;
+    double first_interval_misses, passes, launches;
 } Rates;
 
-static Rates simulate(const Noise *noise, double change, int trials, unsigned suspects) {
+static Rates simulate(const Noise *noise, Planted planted, int trials, unsigned suspects) {
     g_autoptr(GRand) random = g_rand_new_with_seed(7);
     Rates rates = {0};
+    double true_pct = 100 * planted.change * planted.share;
     for (int trial = 0; trial < trials; trial++) {
         Machine machine = {noise, random, normal(random), 0};
         StopRule first = rule_for_timing(ALLOWANCE),
                  second = rule_for_confirming(ALLOWANCE, suspects);
         Comparison comparison = {0}, again = {0};
-        judge_once(&machine, change, &first, &comparison);
-        rates.first_interval_misses += (100 * change < comparison.change_low_pct ||
-                                        100 * change > comparison.change_high_pct) /
-                                       (double)trials;
+        judge_once(&machine, planted, &first, &comparison);
+        rates.first_interval_misses +=
+            (true_pct < comparison.change_low_pct || true_pct > comparison.change_high_pct) /
+            (double)trials;
         if (is_suspect(&comparison)) {
-            judge_once(&machine, change, &second, &again);
+            judge_once(&machine, planted, &second, &again);
             judge_again(&comparison, &again);
         }
+        g_assert_cmpfloat_with_epsilon(100 * (comparison.new_ns / comparison.base.ns - 1),
+                                       comparison.change_pct, 1e-6);
         rates.verdicts[comparison.verdict] += 1.0 / trials;
+        rates.passes +=
+            (comparison.verdict != VERDICT_REGRESSED && !comparison.too_uncertain) / (double)trials;
+        rates.launches += machine.launches / (double)trials;
     }
     g_test_message(
-        "%s at %+.0f%%: regressed %.4f, unchanged %.4f, inconclusive %.4f, interval misses %.4f",
-        noise->name, 100 * change, rates.verdicts[VERDICT_REGRESSED],
-        rates.verdicts[VERDICT_UNCHANGED], rates.verdicts[VERDICT_INCONCLUSIVE],
-        rates.first_interval_misses);
+        "%s, %+.0f%% in %.0f%% of launches: regressed %.4f, inconclusive %.4f, passes %.4f, "
+        "interval misses %.4f, %.0f launches",
+        noise->name, 100 * planted.change, 100 * planted.share, rates.verdicts[VERDICT_REGRESSED],
+        rates.verdicts[VERDICT_INCONCLUSIVE], rates.passes, rates.first_interval_misses,
+        rates.launches);
     return rates;
 }
 
 static void test_no_change(const void *noise) {
-    Rates rates = simulate(noise, 0, 2000, 1);
+    Rates rates = simulate(noise, (Planted){0, 1}, 1000, 1);
+    g_assert_cmpfloat(rates.passes, >, 0.9999);
     g_assert_cmpfloat(rates.verdicts[VERDICT_REGRESSED] + rates.verdicts[VERDICT_IMPROVED], ==, 0);
     g_assert_cmpfloat(rates.verdicts[VERDICT_INCONCLUSIVE], <=, 0.05);
     g_assert_cmpfloat(rates.first_interval_misses, <=, 0.05);
@@ -108,25 +132,35 @@ static void test_no_change(const void *noise) {
 
 // The worst case for false alarms: a true change just at the threshold.
 static void test_at_the_threshold(const void *noise) {
-    Rates rates = simulate(noise, 0.03, 400, 1);
+    Rates rates = simulate(noise, (Planted){0.03, 1}, 400, 1);
     g_assert_cmpfloat(rates.verdicts[VERDICT_REGRESSED], <=, 0.005);
     g_assert_cmpfloat(rates.first_interval_misses, <=, 0.05);
 }
 
 static void test_twice_the_threshold(const void *noise) {
-    Rates rates = simulate(noise, 0.06, 500, 30);
+    Rates rates = simulate(noise, (Planted){0.06, 1}, 500, 30);
     g_assert_cmpfloat(rates.verdicts[VERDICT_REGRESSED], >=, 0.9);
     g_assert_cmpfloat(rates.verdicts[VERDICT_UNCHANGED], <=, 0.002);
 }
 
+// Five thresholds in all, or more, from a quarter of the launches or more.
+static void test_some_launches(const void *noise) {
+    const Planted losses[] = {{0.6, 0.25}, {0.3, 0.5}, {0.2, 0.75}, {9, 0.25}, {9, 0.5}};
+    for (size_t i = 0; i < G_N_ELEMENTS(losses); i++)
+        g_assert_cmpfloat(simulate(noise, losses[i], 100, 1).passes, ==, 0);
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
+    g_test_set_nonfatal_assertions();
     for (const Noise *noise = NOISES; noise < NOISES + G_N_ELEMENTS(NOISES); noise++) {
         g_test_add_data_func(intern_printf("/%s/no-change", noise->name), noise, test_no_change);
         g_test_add_data_func(intern_printf("/%s/at-the-threshold", noise->name), noise,
                              test_at_the_threshold);
         g_test_add_data_func(intern_printf("/%s/twice-the-threshold", noise->name), noise,
                              test_twice_the_threshold);
+        g_test_add_data_func(intern_printf("/%s/some-launches", noise->name), noise,
+                             test_some_launches);
     }
     return g_test_run();
 }

@@ -4,6 +4,7 @@ local check = require("perfsweep.check")
 local command_line = require("perfsweep.command_line")
 local mistake = require("perfsweep.mistake")
 local native = require("perfsweep.native")
+local tables = require("perfsweep.tables")
 
 ---What one run of a tool comes to.
 ---@class perfsweep.Reading
@@ -59,6 +60,7 @@ function command_backend.new(options)
       )
     end
   end
+  environment = tables.extend(tables.extend({}, native.environment), environment)
   return backend.new({
     name = options.name or "the tool",
     toolchain = options.build and options.build.toolchain,

@@ -5,6 +5,7 @@ local command_line = require("perfsweep.command_line")
 local mistake = require("perfsweep.mistake")
 local native = require("perfsweep.native")
 local source_backend = require("perfsweep.backends.source")
+local tables = require("perfsweep.tables")
 
 local library = {}
 
@@ -14,6 +15,9 @@ local library = {}
 ---@return perfsweep.Backend
 local function new(origin, flags, place)
   local is_ready = origin.file and origin.file:find("%.so[.%d]*$") ~= nil
+  if is_ready and flags[1] then
+    mistake.raise(place, "%s is built already, so 'flags' would do nothing; remove them", origin.file)
+  end
   return backend.new({
     name = (origin.file or origin.resource):match("[^/]*$"),
     entry = "perfsweep_enqueue",
@@ -54,10 +58,19 @@ function library.new(options)
 end
 
 ---@param resource string A file that is compiled into the runner.
----@param flags string[]
+---@param find_flags fun(): string[] Called when they are first needed, which is after `prepare`.
 ---@return perfsweep.Backend
-function library.builtin(resource, flags)
-  return new({ resource = resource }, flags, mistake.here())
+function library.builtin(resource, find_flags)
+  local flags = {}
+  local made = new({ resource = resource }, flags, mistake.here())
+  local request = made.request
+  made.request = function(inputs)
+    if not flags[1] then
+      tables.extend(flags, find_flags())
+    end
+    return request(inputs)
+  end
+  return made
 end
 
 return library

@@ -4,6 +4,7 @@ local check = require("perfsweep.check")
 local command_line = require("perfsweep.command_line")
 local mistake = require("perfsweep.mistake")
 local native = require("perfsweep.native")
+local tables = require("perfsweep.tables")
 
 local source = {}
 
@@ -50,13 +51,39 @@ local function source_for_device(file, place)
   return path
 end
 
+local FOLDER_OPTIONS = tables.set_of("-I -L -isystem -iquote -idirafter")
+local CPP_ENDINGS = tables.set_of("cpp cc cxx c++ C hpp")
+
+---A compiler passes over a folder that is not there, and may then find another header or library.
+---@param option string
+---@param path string
+---@param place perfsweep.Place
+---@return string absolute
+local function search_folder(option, path, place)
+  local absolute, exists = native.resolve(path)
+  local tree = native.tree
+  -- A revision cannot be corrected, so there only a folder that the working tree has is missed.
+  if tree and not exists then
+    local is_in_tree = absolute:sub(1, #tree) == tree
+    exists = not (is_in_tree and select(2, native.resolve(native.checkout .. absolute:sub(#tree + 1))))
+  end
+  if not exists then
+    mistake.raise(mistake.at(place, "flags"), "the flag %s names %s, which does not exist; correct it or remove it", option, absolute)
+  end
+  return absolute
+end
+
 ---The compiler runs in the source's folder, so paths in its flags are made absolute.
 ---@param flag string
+---@param previous string?
+---@param place perfsweep.Place
 ---@return string
-local function anchored(flag)
+local function anchored(flag, previous, place)
   local option, path = flag:match("^(%-[IL])(.+)$")
   if option then
-    return option .. native.resolve(path)
+    return option .. search_folder(option, path, place)
+  elseif FOLDER_OPTIONS[previous] and flag:sub(1, 1) == "/" then
+    return search_folder(previous --[[@as string]], flag, place)
   elseif flag:find("^[^-]") then
     local absolute, exists = native.resolve(flag)
     return exists and absolute or flag
@@ -74,9 +101,9 @@ function source.request(inputs, own_flags, place)
     table.insert(defines, "PS_WAVE_SIZE " .. native.device.wave_size)
   end
   for _, list in ipairs({ own_flags, inputs.flags }) do
-    for _, flag in ipairs(list) do
+    for index, flag in ipairs(list) do
       local name, value = flag:match("^%-D([%a_][%w_]*)=([^\r\n]*)$")
-      table.insert(name and defines or flags, name and name .. " " .. value or anchored(flag))
+      table.insert(name and defines or flags, name and name .. " " .. value or anchored(flag, list[index - 1], place))
     end
   end
   return { backend = "source", defines = defines, flags = flags }
@@ -102,6 +129,7 @@ function source.new(options, place)
       file = file or source_for_device(options.file, mistake.at(place, "file"))
       local request = source.request(inputs, own_flags, place)
       request.file = file
+      request.is_cpp = not native.device.gpu and CPP_ENDINGS[file:match("[^.]*$")] or nil
       return request
     end,
   })

@@ -4,16 +4,33 @@ local arguments = require("perfsweep.arguments")
 local common = require("perfsweep.ops.common")
 local mistake = require("perfsweep.mistake")
 
--- The relative error of a score, and of a weight as the second product takes it.
-local WEIGHT_ERROR = {
-  f64 = 2 ^ -48,
-  f32 = 2 ^ -19,
-  tf32 = 2 ^ -9,
-  f16 = 2 ^ -9,
-  bf16 = 2 ^ -6,
-  fp8 = 2 ^ -5,
-  i8 = 2 ^ -9,
+-- The error of an element, as a share of its row's size: from rounding the weights for the second
+-- product, and for each unit of the scores' size. Each is about eight standard deviations.
+local ERRORS = {
+  f64 = { weight = 2 ^ -47, score = 2 ^ -47 },
+  f32 = { weight = 2 ^ -18, score = 2 ^ -18 },
+  tf32 = { weight = 2 ^ -7, score = 2 ^ -7 },
+  f16 = { weight = 2 ^ -8, score = 2 ^ -8 },
+  bf16 = { weight = 2 ^ -6, score = 2 ^ -6 },
+  fp8 = { weight = 0.2, score = 2 ^ -8 },
+  i8 = { weight = 2 ^ -8, score = 2 ^ -8 },
 }
+-- With more, a row of zeros could pass.
+local LARGEST_SHARE = 0.4
+-- The root mean square of V's elements.
+local VALUE_SIZE = math.sqrt(1 / 3)
+
+---A row of O is an average of V's rows, so it is the smaller the more keys it attends to. The
+---tolerance follows each row's own size.
+---@param c perfsweep.Case
+---@param size table<string, any>
+---@return number share
+local function share_of_row(c, size)
+  local scores = math.sqrt(size.dim_qk) * math.abs(size.scale) * (c.dtype == "i8" and 2 ^ 14 or 1)
+  local summing = 16 * math.sqrt(size.seq_k) * common.ROUNDOFF[c.dtype == "f64" and "f64" or "f32"]
+  local errors = ERRORS[c.dtype]
+  return math.min(errors.weight + errors.score * scores + summing, LARGEST_SHARE)
+end
 
 ---@param c perfsweep.Case
 ---@return perfsweep.Case
@@ -88,9 +105,7 @@ local attention = {
       common.count(size.g, size.heads_kv, size.seq_k, size.dim_v)
     )
     local o = arguments.output(out, common.count(size.g, size.heads_q, size.seq_q, size.dim_v))
-    -- A score's error becomes its weight's, and scores grow with the root of the head's size.
-    local spread = 1
-      + math.sqrt(size.dim_qk) * math.abs(size.scale) * (c.dtype == "i8" and 2 ^ 14 or 1) / 2
+    local share = share_of_row(c, size)
     return {
       q = q,
       k = k,
@@ -103,7 +118,13 @@ local attention = {
         * common.count(size.g, size.heads_q, size.seq_q, size.seq_k, size.dim_qk + size.dim_v),
       bytes = common.bytes({ q, k, v, o }),
       dtype = c.dtype,
-      tolerance = { rel = 4 * common.ROUNDOFF[out], abs = WEIGHT_ERROR[c.dtype] * spread },
+      -- A short row may be small by chance, so none counts as smaller than an even average.
+      tolerance = { rel = 4 * common.ROUNDOFF[out], abs = share * VALUE_SIZE / math.sqrt(size.seq_k) },
+      row_tolerance = {
+        share = share,
+        length = size.dim_v,
+        stride = c.layout:sub(4, 4) == "T" and size.seq_q or 1,
+      },
     }
   end,
 

@@ -13,6 +13,7 @@ local common = {}
 ---@field bytes number
 ---@field dtype string
 ---@field tolerance perfsweep.Tolerance
+---@field row_tolerance? {share: number, length: integer, stride: integer} See runner/model/tolerance.h.
 ---@field size table<string, any> Of conv and attention: the sizes, with shorthands and defaults resolved.
 ---@field [string] perfsweep.Buffer
 
@@ -39,6 +40,9 @@ local DTYPES = {
   fp8 = { out = "f32", product = 2 ^ -9 },
   i8 = { out = "i32", product = 0 },
 }
+
+-- Well below what a tile of a few products adds to a sum.
+local LOST_TILE = 0.25
 
 ---The relative error of one rounding to each type of result.
 ---@type table<string, number>
@@ -135,9 +139,12 @@ end
 function common.sum_tolerance(dtype, out, terms)
   local summing = common.ROUNDOFF[common.sum_type(dtype)]
   local product = DTYPES[dtype].product
+  -- The wide margin is for matrix units, which cut their sums short. It narrows for sums so long
+  -- that it would hide a lost tile.
+  local roundings = math.min(8 * terms * summing, math.max(2 * terms * summing, LOST_TILE))
   return {
     rel = 4 * common.ROUNDOFF[out] + 2 * product,
-    abs = 8 * terms * summing + 1.5 * math.sqrt(terms) * product,
+    abs = roundings + 1.5 * math.sqrt(terms) * product,
   }
 end
 

@@ -1,0 +1,22 @@
+// Keeps the old side of --against away from the working tree. A compiler or a header from there
+// would make both sides new, and its change would pass.
+//
+// Git's own folders, perfsweep's cache and virtual environments are not part of the working tree.
+#pragma once
+
+#include "base/base.h"
+
+typedef struct {
+    const char *checkout; // the top of the user's, with its links resolved; NULL for the new side
+    const char *tree;     // the top of the revision's
+} OldTree;
+
+// Where an absolute path of the working tree is in the revision's. Any other path stays as it is.
+const char *old_tree_path(OldTree old, const char *path);
+
+// NAME=VALUE for each variable that leads into the working tree, made to lead into the revision's.
+GStrv old_tree_environment(OldTree old);
+
+// Fails if the old side has used a file of the working tree, or one from elsewhere in place of one
+// that a search path finds there.
+bool old_tree_check_file(OldTree old, const char *path, GError **error);
