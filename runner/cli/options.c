@@ -134,7 +134,8 @@ static bool is_given(const char *name) {
 
 // --dry-run is added to a command that will be run as it is, so nothing is refused for it.
 static void say_what_dry_run_leaves(void) {
-    static const char *const IDLE[] = {"accept", "budget", "db", "level", "out", "resume", "slurm", "threshold", NULL};
+    static const char *const IDLE[] = {"accept", "budget", "db",        "level", "out",
+                                       "resume", "slurm",  "threshold", NULL};
     for (const char *const *name = IDLE; *name; name++)
         if (is_given(*name))
             say("--dry-run counts every level and runs nothing, so it does not use --%s.", *name);

@@ -115,7 +115,8 @@ GPtrArray *own_files(const char *folder, json_object *manifest, GError **error) 
             refuse(folder, FOLDERS[i].name, error);
             return NULL;
         }
-        if (!FOLDERS[i].mention || strstr(start_of(path_join(folder, "report.html")), FOLDERS[i].mention))
+        if (!FOLDERS[i].mention ||
+            strstr(start_of(path_join(folder, "report.html")), FOLDERS[i].mention))
             add_matches(files, folder, FOLDERS[i].name, FOLDERS[i].pattern);
     }
     if (is_run && has_own_shards(folder))

@@ -33,7 +33,9 @@ class Outcome:
         """Whether the old kernel could run beside the new."""
         if self.backend in ("source", "compile"):
             return self.mode != "stored"
-        return self.mode == "across" or (self.backend == "command" and self.mode in ("against", "tune"))
+        return self.mode == "across" or (
+            self.backend == "command" and self.mode in ("against", "tune")
+        )
 
     @property
     def group(self):
@@ -71,7 +73,9 @@ def run_campaign(scratch, device, seed, trials, per_project=TRIALS_PER_PROJECT):
     # On a GPU, several projects build at once and take turns on the card.
     with ThreadPoolExecutor(1 if device == "cpu" else 6) as pool:
         projects = pool.map(
-            lambda number: try_project(scratch / str(number), device, f"{seed} {number}", per_project),
+            lambda number: try_project(
+                scratch / str(number), device, f"{seed} {number}", per_project
+            ),
             range(-(-trials // per_project)),
         )
         return [outcome for outcomes in projects for outcome in outcomes]

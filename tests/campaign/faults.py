@@ -55,7 +55,9 @@ def draw_fault(chance, threshold, can_be_checked, has_revisions):
         options = [
             Fault("does not build", BROKEN, builds=False),
             Fault("crashes", BROKEN, wrong="CRASHES", delay=chance.choice([0, 1, 5])),
-            Fault("slower, and the old side does not build", BROKEN, factor=2, old_side_builds=False),
+            Fault(
+                "slower, and the old side does not build", BROKEN, factor=2, old_side_builds=False
+            ),
         ]
         fault = chance.choice(options if has_revisions else options[:2])
     elif kind == "large":

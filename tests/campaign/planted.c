@@ -25,7 +25,18 @@ static ps_u64 entropy(void) {
 }
 #endif
 
-enum { RIGHT, ALL, ONE_ELEMENT, UNWRITTEN, ONLY_FIRST, LATER, EVERY_OTHER, SPOILS_INPUT, OVERRUNS, CRASHES };
+enum {
+    RIGHT,
+    ALL,
+    ONE_ELEMENT,
+    UNWRITTEN,
+    ONLY_FIRST,
+    LATER,
+    EVERY_OTHER,
+    SPOILS_INPUT,
+    OVERRUNS,
+    CRASHES
+};
 
 // Never launched. Its size moves the kernel, so code differs and speed does not.
 PS_KERNEL padding(volatile float *data) {
@@ -40,7 +51,8 @@ STATE ps_u64 dice;
 // `memory` keeps a count that is the case's own. It starts as poison.
 PS_KERNEL planted(float *x, float *y, unsigned *memory, int n, int steps, int is_hit) {
     int wrong = is_hit ? WRONG : RIGHT;
-    unsigned before = module_launches, launches = wrong != RIGHT && *memory < 1u << 30 ? *memory : 0;
+    unsigned before = module_launches,
+             launches = wrong != RIGHT && *memory < 1u << 30 ? *memory : 0;
     ps_u64 roll = dice;
     TOGETHER;
     if (PS_THREAD == 0) {

@@ -1,4 +1,5 @@
-// planted.c in a tool that times itself. Usage: tool N STEPS IS-HIT. Prints the mean in nanoseconds.
+// planted.c in a tool that times itself. Usage: tool N STEPS IS-HIT. Prints the mean in
+// nanoseconds.
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>

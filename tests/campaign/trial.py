@@ -40,7 +40,11 @@ class Bench:
         self.plant(Fault())
         self.clean = self.ps.commit("clean")
         self.run("--accept", code=0)
-        shutil.copytree(folder / "baselines", folder / "baselines-bare", ignore=shutil.ignore_patterns("kernels"))
+        shutil.copytree(
+            folder / "baselines",
+            folder / "baselines-bare",
+            ignore=shutil.ignore_patterns("kernels"),
+        )
 
     def plant(self, fault, variants=1, across=False):
         by_data = fault.through == "data"

@@ -9,5 +9,7 @@ def test_no_planted_fault_passes_and_its_clean_twin_does(tmp_path):
     assert {each.group for each in grave} == set(MUST_FAIL)
     assert [f"{each}\n{each.text}" for each in grave if each.passes] == []
     # Stored times depend on how busy the machine is, and the whole campaign measures those.
-    alarms = [f"{each}\n{each.twin_text}" for each in outcomes if each.is_paired and not each.twin_passes]
+    alarms = [
+        f"{each}\n{each.twin_text}" for each in outcomes if each.is_paired and not each.twin_passes
+    ]
     assert len(alarms) <= 1, alarms

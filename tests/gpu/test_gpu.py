@@ -1,6 +1,7 @@
 """On a real GPU, through each binding that finds one."""
 
 import pytest
+from campaign import MUST_FAIL, run_campaign
 from project import ROOT
 
 KERNEL = r"""
@@ -149,3 +150,31 @@ def test_cublaslt(gpu):
         "run", ROOT / "suites/toolchains/vendor_blas.lua", "--no-baseline", "--level", "quick"
     )
     assert set(done.statuses.values()) == {"ok"}
+
+
+def test_a_triangle_stays_unwritten(gpu):
+    gpu.write(
+        "lower.hip",
+        """extern "C" __global__ void lower(float *y) {
+            if (threadIdx.x <= blockIdx.x + REACH) y[blockIdx.x * 100 + threadIdx.x] = 1;
+        }""",
+    )
+    gpu.write(
+        "lower.lua",
+        """local ps = require("perfsweep")
+        return ps.suite({ name = "l", backend = ps.backend.source({ file = "lower.hip", entry = "lower" }),
+          shapes = { { reach = { 0, 1 } } },
+          kernel = function(c)
+            local y = ps.output("f32", 100 * 100, { width = 100, unwritten = function(row) return row + 1, 99 end })
+            return { defines = { REACH = c.reach }, args = { y }, grid = 100, block = 100 }
+          end })""",
+    )
+    done = gpu("run", "lower.lua", "--no-baseline", code=3)
+    assert done.statuses == {"reach=0": "ok", "reach=1": "wrong"}
+    assert "99 of 10000 elements were written" in done.results["reach=1"]["note"]
+
+
+def test_planted_faults(gpu, tmp_path):
+    outcomes = run_campaign(tmp_path, gpu.device, seed=1, trials=12, per_project=2)
+    assert [str(each) for each in outcomes if each.passes and each.group in MUST_FAIL] == []
+    assert [str(each) for each in outcomes if each.is_paired and not each.twin_passes] == []

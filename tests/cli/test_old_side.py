@@ -1,0 +1,142 @@
+"""Under --against, the old side is built from its own tree, and something is compared."""
+
+import os
+
+import pytest
+from project import KERNEL
+
+COMPILER = 'exec cc -O2 -shared -fPIC -DMICROS={} -DSALT=0 -DBUG= "$@"\n'
+SUITE = """local ps = require("perfsweep")
+return ps.suite({{ name = "built", shapes = {{ {{ n = 64 }} }}, {extra}
+  backend = ps.backend.compile({{ command = {{ {compiler}, "kernel.c", "-o", "{{output}}" }}, entry = "kernel" }}),
+  kernel = function(c) return {{ args = {{ ps.input("f32", c.n), ps.output("f32", c.n), ps.i32(c.n) }} }} end }})"""
+PREPARE = 'prepare = { "install", "-D", "kc", "out/kc" },'
+
+
+def slower_compiler(ps, compiler='"kc"', extra=""):
+    """A project whose compiler has become worse since `main`, and is installed in out/."""
+    ps.write("kernel.c", KERNEL)
+    ps.write("suite.lua", SUITE.format(compiler=compiler, extra=extra))
+    ps.script("kc", COMPILER.format(100))
+    ps.commit("first")
+    for path in "kc", "out/kc":
+        ps.script(path, COMPILER.format(200))
+
+
+def on_path(*folders):
+    return {"PATH": os.pathsep.join([*map(str, folders), os.environ["PATH"]])}
+
+
+@pytest.mark.parametrize("way", ["PATH", "a link on PATH", "getenv", "popen", "an absolute --set"])
+def test_each_side_finds_its_own_compiler(ps, tmp_path, way):
+    compiler = {
+        "getenv": 'os.getenv("TOOLS") .. "/kc"',
+        "popen": """io.popen('echo "$TOOLS"'):read("l") .. "/kc" """,
+        "an absolute --set": 'ps.path_param("tools") .. "/kc"',
+    }
+    slower_compiler(ps, compiler.get(way, '"kc"'), PREPARE)
+    tools = ps.folder / "out"
+    (tmp_path / "link").symlink_to(tools)
+    env = {"PATH": on_path(tools), "a link on PATH": on_path(tmp_path / "link")}
+    options = ["--set", f"tools={tools}"] if "--set" in way else []
+    done = ps(
+        "run",
+        "suite.lua",
+        "--against",
+        "main",
+        *options,
+        code=1,
+        env=env.get(way, {"TOOLS": str(tools)}),
+    )
+    assert float(done.comparison["n=64"]["change_pct"]) == pytest.approx(100, abs=10)
+
+
+def test_a_compiler_that_the_old_side_lacks_is_not_replaced(ps, tmp_path):
+    slower_compiler(ps)
+    done = ps("run", "suite.lua", "--against", "main", code=3, env=on_path(ps.folder / "out"))
+    assert "the old side is build-failed" in done.out
+    elsewhere = ps.script(tmp_path / "bin/kc", COMPILER.format(300)).parent
+    done = ps(
+        "run", "suite.lua", "--against", "main", code=3, env=on_path(ps.folder / "out", elsewhere)
+    )
+    assert "in place of" in done.err and "'prepare'" in done.err
+
+
+@pytest.mark.parametrize("way", ["link", "script"])
+def test_a_way_into_the_working_tree_that_no_variable_shows(ps, tmp_path, way):
+    slower_compiler(ps)
+    outside = ps.script(tmp_path / "bin/kc", f'exec "{ps.folder}/out/kc" "$@"')
+    if way == "link":
+        outside.unlink()
+        outside.symlink_to(ps.folder / "out/kc")
+    done = ps("run", "suite.lua", "--against", "main", code=3, env=on_path(outside.parent))
+    assert "out/kc, which is a file of the working tree" in done.err
+
+
+@pytest.mark.parametrize("variable", ["CPATH", "CC"])
+def test_each_side_finds_its_own_headers(ps, variable):
+    ps.suite(micros='"COST"')
+    ps.write("kernel.c", "#include <cost.h>\n" + KERNEL)
+    ps.write("include/cost.h", "#define COST 100")
+    ps.commit("first")
+    ps.write("include/cost.h", "#define COST 200")
+    value = f"cc '-I{ps.folder}/include'" if variable == "CC" else f"{ps.folder}/include"
+    ps("run", "suite.lua", "--against", "main", code=1, env={variable: value})
+
+
+def test_each_side_loads_its_own_library(ps):
+    ps.write("wait.c", "#include <unistd.h>\nvoid wait_a_while(void) { usleep(1000); }")
+    extra = 'prepare = { "cc", "-shared", "-fPIC", "wait.c", "-o", "libwait.so" },'
+    ps.suite(
+        extra=extra,
+        bug="'void wait_a_while(void); wait_a_while()'",
+        kernel='flags = { "-L.", "-lwait" },',
+    )
+    ps.commit("first")
+    ps.write("wait.c", "#include <unistd.h>\nvoid wait_a_while(void) { usleep(5000); }")
+    ps("run", "suite.lua", "--against", "main", code=1, env={"LD_LIBRARY_PATH": str(ps.folder)})
+
+
+def test_a_tool_of_the_working_tree_is_refused(ps):
+    ps.write(
+        "t.lua",
+        f"""local ps = require("perfsweep")
+        return ps.suite({{ name = "t", shapes = {{ {{ n = 1 }} }},
+          backend = ps.backend.command({{ command = {{ "sh", "{ps.folder}/bench" }}, parse = function() return 1 end }}) }})""",
+    )
+    ps.write("bench", "")
+    ps.commit("first")
+    assert "a file of the working tree" in ps("run", "t.lua", "--against", "main", code=2).err
+
+
+@pytest.mark.parametrize("marker", ["pyvenv.cfg", "conda-meta/history"])
+def test_a_virtual_environment_and_the_cache_may_be_in_the_checkout(ps, marker):
+    slower_compiler(ps)
+    ps.write(f"out/venv/{marker}", "")
+    ps.script("out/venv/bin/kc", COMPILER.format(100))
+    env = {**on_path(ps.folder / "out/venv/bin"), "XDG_CACHE_HOME": str(ps.folder / "out/cache")}
+    assert ps("run", "suite.lua", "--against", "main", env=env).out.startswith("No kernel changed")
+
+
+@pytest.mark.parametrize("command", ["run", "tune"])
+@pytest.mark.parametrize(
+    "old", [{"bug": "'not C'"}, {"extra": "skip = function() return 'not yet' end,"}]
+)
+def test_a_suite_that_both_sides_have_must_compare_something(ps, old, command):
+    ps.suite("other.lua", name="other")
+    ps.suite(**old)
+    ps.commit("first")
+    ps.suite(micros=500)
+    ps.suite("new.lua", name="new")
+    done = ps(command, "other.lua", "new.lua", "suite.lua", "--against", "main", code=3)
+    assert "nothing of demo was compared" in done.out
+    ps(
+        command,
+        "other.lua",
+        "new.lua",
+        "suite.lua",
+        "--against",
+        "main",
+        "--filter",
+        "not suite=demo",
+    )
