@@ -56,7 +56,7 @@ install: all $(BUILD)/perfsweep.1
 	install -D -m 644 -t "$(SHARE)/man/man1" $(BUILD)/perfsweep.1
 	install -D -m 644 scripts/completion.bash "$(SHARE)/bash-completion/completions/perfsweep"
 	find lua suites -type f -exec install -D -m 644 {} "$(SHARE)/perfsweep/{}" ';'
-	find README.md LICENSE docs -type f -exec install -D -m 644 {} "$(SHARE)/doc/perfsweep/{}" ';'
+	find README.md CHANGELOG.md LICENSE docs -type f -exec install -D -m 644 {} "$(SHARE)/doc/perfsweep/{}" ';'
 
 uninstall:
 	cd "$(DESTDIR)$(PREFIX)" && rm -rf bin/perfsweep include/perfsweep lib/perfsweep share/perfsweep \

@@ -127,7 +127,8 @@ local function check_parts(self)
     )
   elseif self.backend.tool and (self.reference or self.tolerance) then
     local key = self.reference and "reference" or "tolerance"
-    mistake.raise(mistake.at(place, key), "a tool has its own buffers, so '%s' would check nothing; remove it", key)
+    local message = "a tool has its own buffers, so '%s' would check nothing; remove it"
+    mistake.raise(mistake.at(place, key), message, key)
   elseif self.cache and self.cache ~= "cold" and self.cache ~= "warm" then
     mistake.unknown(
       mistake.at(place, "cache"),

@@ -17,18 +17,18 @@ typedef enum {
 typedef struct {
     const char *name;
     FieldKind kind;
+    int since_format; // tables of earlier formats lack the column
     size_t offset;
     const char *const *choices;
-    int since_format; // tables of earlier formats lack the column
 } Field;
 
 #define FIELD_AS(name, Type, member, kind)                                                         \
-    { name, FIELD_##kind, offsetof(Type, member), NULL }
+    { name, FIELD_##kind, 0, offsetof(Type, member), NULL }
 #define FIELD(Type, member, kind) FIELD_AS(#member, Type, member, kind)
 #define FIELD_SINCE(format, Type, member, kind)                                                    \
-    { #member, FIELD_##kind, offsetof(Type, member), NULL, format }
+    { #member, FIELD_##kind, format, offsetof(Type, member), NULL }
 #define CHOICE(Type, member, choices)                                                              \
-    { #member, FIELD_CHOICE, offsetof(Type, member), choices }
+    { #member, FIELD_CHOICE, 0, offsetof(Type, member), choices }
 
 // Where `name` stands in a NULL-ended list, or -1.
 int choice_index(const char *const *choices, const char *name);

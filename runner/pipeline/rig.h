@@ -74,6 +74,6 @@ typedef struct {
 } TimingRequest;
 
 // Gives a Series for each kernel.
-GPtrArray *rig_time(Rig *rig, const TimingRequest *request, GError **error);
+GPtrArray *rig_time(Rig *rig, const TimingRequest *asked, GError **error);
 
 json_object *rig_measure_peaks(Rig *rig, const char *code_path, GError **error);

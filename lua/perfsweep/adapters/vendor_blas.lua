@@ -54,7 +54,8 @@ local function gemm_library(name, kind, file, find_flags)
 end
 
 -- Below an install's own folder. The last of each is that of a build tree.
-local HEADER_FOLDERS = { "include", "include/openblas", "include/x86_64-linux-gnu", "include/aarch64-linux-gnu", "." }
+local HEADER_FOLDERS =
+  { "include", "include/openblas", "include/x86_64-linux-gnu", "include/aarch64-linux-gnu", "." }
 local LIBRARY_FOLDERS = { "lib64", "lib", "lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu", "." }
 
 ---@class perfsweep.VendorInstall
@@ -91,7 +92,8 @@ local function flags_finder(options, install)
     local libraries = folder_with(home, LIBRARY_FOLDERS, file)
     -- The compiler would take the system's in their place.
     if chosen and not (headers and libraries) then
-      mistake.raise(place, "%s has no %s; give the folder that holds its include/ and lib/", home, headers and file or install.header)
+      local lacking = headers and file or install.header
+      mistake.raise(place, "%s has no %s; give the folder that holds its include/ and lib/", home, lacking)
     end
     local flags = { headers and "-I" .. headers or nil }
     if libraries then
@@ -107,14 +109,16 @@ end
 ---@param options? {path?: string} The CUDA toolkit.
 ---@return perfsweep.Backend
 function vendor.cublaslt(options)
-  local install = { variable = "CUDA_PATH", default = "/usr/local/cuda", header = "cublasLt.h", library = "cublasLt" }
+  local install =
+    { variable = "CUDA_PATH", default = "/usr/local/cuda", header = "cublasLt.h", library = "cublasLt" }
   return gemm_library("cuBLASLt", "cuda", "blas_lt.cpp", flags_finder(options, install))
 end
 
 ---@param options? {path?: string} ROCm, or another install of hipBLASLt.
 ---@return perfsweep.Backend
 function vendor.hipblaslt(options)
-  local install = { variable = "ROCM_PATH", default = "/opt/rocm", header = "hipblaslt/hipblaslt.h", library = "hipblaslt" }
+  local install =
+    { variable = "ROCM_PATH", default = "/opt/rocm", header = "hipblaslt/hipblaslt.h", library = "hipblaslt" }
   local find_flags = flags_finder(options, install)
   return gemm_library("hipBLASLt", "hip", "blas_lt.cpp", function()
     local flags = tables.extend({ "-DUSE_HIPBLASLT", "-D__HIP_PLATFORM_AMD__" }, find_flags())

@@ -68,7 +68,8 @@ local function search_folder(option, path, place)
     exists = not (is_in_tree and select(2, native.resolve(native.checkout .. absolute:sub(#tree + 1))))
   end
   if not exists then
-    mistake.raise(mistake.at(place, "flags"), "the flag %s names %s, which does not exist; correct it or remove it", option, absolute)
+    local message = "the flag %s names %s, which does not exist; correct it or remove it"
+    mistake.raise(mistake.at(place, "flags"), message, option, absolute)
   end
   return absolute
 end
@@ -103,7 +104,11 @@ function source.request(inputs, own_flags, place)
   for _, list in ipairs({ own_flags, inputs.flags }) do
     for index, flag in ipairs(list) do
       local name, value = flag:match("^%-D([%a_][%w_]*)=([^\r\n]*)$")
-      table.insert(name and defines or flags, name and name .. " " .. value or anchored(flag, list[index - 1], place))
+      if name then
+        table.insert(defines, name .. " " .. value)
+      else
+        table.insert(flags, anchored(flag, list[index - 1], place))
+      end
     end
   end
   return { backend = "source", defines = defines, flags = flags }
