@@ -16,6 +16,8 @@ PACKAGE_CFLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAG
 LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lcsv -lm
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wno-missing-field-initializers $(WERROR)
 BASE_FLAGS := -std=c11 -D_GNU_SOURCE -Irunner -Iinclude $(WARNINGS)
+# The target is named through the variable, so its headers count however BUILD is spelt next time.
+DEPENDENCIES = -MMD -MP -MT '$$(BUILD)/$(@:$(BUILD)/%=%)'
 
 SOURCES := $(wildcard runner/*.c runner/*/*.c)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/resources.o
@@ -32,7 +34,7 @@ $(BUILD)/perfsweep: $(OBJECTS)
 
 $(BUILD)/%.o: %.c | check-packages
 	@mkdir -p $(@D)
-	$(CC) $(BASE_FLAGS) $(PACKAGE_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(BASE_FLAGS) $(PACKAGE_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(DEPENDENCIES) -c -o $@ $<
 
 $(BUILD)/resources.o: $(RESOURCES) | check-packages
 	@mkdir -p $(@D)
