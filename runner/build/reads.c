@@ -15,6 +15,7 @@ enum { TOUCH, STATE, STAMP, PATH, CELLS };
 typedef struct {
     Touch touch;
     const char *stamp, *path; // the stamp is from the first touch
+    bool was_sought;          // before the build wrote it
 } Touched;
 
 static bool is_left_out(const char *path, ReadsScope scope, const char *real_scratch) {
@@ -50,6 +51,7 @@ static GPtrArray *parse_log(const char *log, ReadsScope scope, bool *is_complete
             continue;
         Touched touched = {(Touch) * *line, intern_until(*line + 1, "\t"), intern(tab + 1)};
         Touched *known = g_hash_table_lookup(by_path, touched.path);
+        touched.was_sought = touched.touch != TOUCH_WRITE;
         if (known) {
             add_touch(known, touched.touch, touched.stamp);
         } else {
@@ -99,6 +101,12 @@ static bool may_be_of_the_project(const Touched *file, const char *folder,
            (share_first_folder(file->path, folder) || share_first_folder(file->path, real_folder));
 }
 
+// A file that the build made because it found none, or an old one. The next build may find it
+// edited, and take it as it is.
+static bool is_kept_for_next_time(const Touched *file, const char *stamp) {
+    return file->was_sought && !g_str_equal(stamp, "absent") && !g_str_equal(stamp, "folder");
+}
+
 const char *reads_list(const char *log, ReadsScope scope) {
     bool is_complete, is_portable = true;
     g_autoptr(GPtrArray) files = parse_log(log, scope, &is_complete);
@@ -108,12 +116,13 @@ const char *reads_list(const char *log, ReadsScope scope) {
         return NULL;
     FOR_EACH (const Touched, file, files) {
         char stamp[STAMP_BYTES];
-        if (file->touch == TOUCH_WRITE)
-            continue;
         file_stamp(file->path, stamp);
+        if (file->touch == TOUCH_WRITE && !is_kept_for_next_time(file, stamp))
+            continue;
         const char *state = state_of(file->touch, file->path, stamp);
         file_stamp(file->path, stamp);
-        if (file->touch != TOUCH_LINK && !g_str_equal(stamp, file->stamp)) {
+        if (file->touch != TOUCH_LINK && file->touch != TOUCH_WRITE &&
+            !g_str_equal(stamp, file->stamp)) {
             if (g_str_equal(stamp, "absent") && path_is_within(file->path, g_get_tmp_dir()) &&
                 !path_is_within(file->path, real_folder))
                 continue; // a temporary file that was renamed into place

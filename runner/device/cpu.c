@@ -1,5 +1,6 @@
 // The host's processor. A module is a shared object, and a launch is a call that returns when done.
 #include "device/binding.h"
+#include "device/thread_state.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -17,6 +18,11 @@ typedef struct {
     ffi_type *types[MOST_ARGUMENTS];
 } Call;
 _Static_assert(sizeof(Call) <= sizeof((DeviceLaunch *)0)->scratch, "a call fits the launch");
+
+typedef struct {
+    void *library;
+    ThreadState state;
+} Module;
 
 static const size_t HUGE_PAGE = 2 << 20;
 
@@ -116,6 +122,15 @@ static DeviceError read_memory(void *host, const void *memory, size_t bytes) {
     return NULL;
 }
 
+static DeviceError adopt(void *library, const femode_t *mode_before, void **module) {
+    Module *loaded = *module = malloc(sizeof(Module));
+    if (!loaded)
+        return "out of memory";
+    loaded->library = library;
+    thread_state_start(&loaded->state, library, mode_before);
+    return NULL;
+}
+
 static DeviceError load(const void *image, size_t bytes, void **module) {
     int file = memfd_create("kernel", MFD_CLOEXEC);
     if (file < 0)
@@ -128,21 +143,27 @@ static DeviceError load(const void *image, size_t bytes, void **module) {
         end = stpcpy(end, bits & 1 ? "./" : "/");
     snprintf(end, 16, "%d", file);
     bool written = write(file, image, bytes) == (ssize_t)bytes;
-    *module = written ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : NULL;
+    femode_t mode;
+    fegetmode(&mode);
+    void *library = written ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : NULL;
     close(file);
-    if (*module)
-        return NULL;
+    *module = NULL;
+    if (library)
+        return adopt(library, &mode, module);
     const char *reason = written ? dlerror() : strerror(errno);
     return binding_error("dlopen",
                          strncmp(reason, path, strlen(path)) ? reason : reason + strlen(path) + 2);
 }
 
 static DeviceError unload(void *module) {
-    return dlclose(module) == 0 ? NULL : dlerror();
+    void *library = ((Module *)module)->library;
+    free(module);
+    return dlclose(library) == 0 ? NULL : dlerror();
 }
 
 static DeviceError find(void *module, const char *name, DeviceFunction *function) {
-    *function = (DeviceFunction){.handle = dlsym(module, name)};
+    *function =
+        (DeviceFunction){.handle = dlsym(((Module *)module)->library, name), .module = module};
     return function->handle ? NULL : "dlsym: no such symbol";
 }
 
@@ -162,8 +183,11 @@ static DeviceError prepare(DeviceLaunch *launch) {
 }
 
 static DeviceError launch_kernel(DeviceLaunch *launch) {
+    Module *module = launch->function.module;
+    thread_state_swap(&module->state);
     ffi_call(&((Call *)launch->scratch)->interface, FFI_FN(launch->function.handle), NULL,
              launch->addresses);
+    thread_state_swap(&module->state);
     return NULL;
 }
 

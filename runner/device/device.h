@@ -59,6 +59,7 @@ typedef struct {
 typedef struct {
     void *handle;
     int max_threads, static_shared_bytes;
+    void *module; // on a cpu
 } DeviceFunction;
 
 typedef struct {

@@ -1,5 +1,7 @@
 #include "judge/problem.h"
 
+#include "model/output_sample.h"
+
 #include "judge/verdict.h"
 
 static const double CONTENDING_RATIO = 1.2;
@@ -122,4 +124,22 @@ void problem_conclude(Comparison *comparison, GPtrArray *cases) {
     concluded.base_config = comparison->base_config;
     concluded.new_config = comparison->new_config;
     *comparison = concluded;
+}
+
+const char *difference_from_old_configs(GPtrArray *olds, const Result *result,
+                                        const Result **agreeing) {
+    const char *difference = NULL;
+    *agreeing = NULL;
+    for (guint i = 0; olds && i < olds->len; i++) {
+        const Result *old = olds->pdata[i];
+        if (old->status != STATUS_OK || old->buffers != result->buffers || !old->output_sample)
+            continue;
+        difference = output_sample_difference(old->output_sample, result->output_sample);
+        if (!difference) {
+            *agreeing = old;
+            return NULL;
+        }
+        difference = intern_printf("against the old %s, %s", old->key.config, difference);
+    }
+    return difference;
 }

@@ -38,3 +38,8 @@ void problem_conclude(Comparison *comparison, GPtrArray *cases);
 void *row_of_config(GPtrArray *rows, const char *config);
 // The same in a table by case.
 void *row_of_problem(GHashTable *rows, const CaseKey *problem, const char *config);
+
+// For a config that the old side lacks: how its output sample differs from those of its problem's
+// old configs, which may be NULL. NULL if one agrees, which is then `*agreeing`, or none can say.
+const char *difference_from_old_configs(GPtrArray *olds, const Result *result,
+                                        const Result **agreeing);

@@ -61,7 +61,8 @@ bool buffers_prepare_fill(Buffers *buffers, const LaunchRecord *record, guint in
         low = spec->fill;
         span = 0;
     }
-    guint64 seed = 0x6a09e667f3bcc909ULL * (index + 1);
+    guint64 seed =
+        0x6a09e667f3bcc909ULL * (index + 1 + (buffers->fills_other_values ? MOST_BUFFERS : 0));
     return bench_prepare_spread(buffers->bench, launch, buffers->bench->support[SUPPORT_FILL],
                                 (guint64)spec->count,
                                 ARGUMENTS(POINTER(buffers->slots[index].data), U64(spec->count),

@@ -18,6 +18,7 @@ typedef struct {
     Memory slots[MOST_BUFFERS];
     Memory expected[MOST_BUFFERS];
     bool inputs_ready, has_expected;
+    bool fills_other_values; // in the same ranges
 } Buffers;
 
 // Makes room for a kernel. Contents survive as long as the signature stays the same. Workspaces

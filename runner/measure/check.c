@@ -365,6 +365,17 @@ bool checker_run(Checker *checker, const Instance *instance, const LaunchRecord 
     return false;
 }
 
+bool checker_launch_on_other_inputs(Checker *checker, const Instance *instance,
+                                    const LaunchRecord *record, GError **error) {
+    Buffers *buffers = checker->buffers;
+    checker->found_other_output = false;
+    buffers->inputs_ready = false;
+    buffers->fills_other_values = true;
+    bool ran = launch_on_poison(checker, instance, record, 0, error);
+    buffers->inputs_ready = buffers->fills_other_values = false;
+    return ran;
+}
+
 bool checker_found_other_output(const Checker *checker) {
     return checker->found_other_output;
 }
@@ -397,6 +408,7 @@ bool checker_sample_output(Checker *checker, const LaunchRecord *record, const C
                         (tolerance.relative + tolerance.of_row) * sqrt(survey->totals.squares);
         output_sample_append(sample, survey->totals.signed_sum,
                              SUM_DEVIATIONS * errors + SUM_ROUNDING * survey->totals.sizes);
+        output_sample_append(sample, (double)((guint64)spec->count - survey->finite), 0);
     }
     return true;
 }

@@ -29,6 +29,11 @@ Checker *checker_new(Buffers *buffers, Guards *guards, GError **error);
 bool checker_run(Checker *checker, const Instance *instance, const LaunchRecord *record,
                  const Check *check, int earlier_launches, GError **error);
 
+// Launches the kernel once on other inputs, with its workspaces poisoned. One that keeps results
+// from launch to launch then fails its next check.
+bool checker_launch_on_other_inputs(Checker *checker, const Instance *instance,
+                                    const LaunchRecord *record, GError **error);
+
 // Whether the last check failed only for what was in the outputs.
 bool checker_found_other_output(const Checker *checker);
 

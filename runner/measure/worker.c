@@ -31,9 +31,10 @@ const Field CHECK_FIELDS[] = {
     {0},
 };
 
-// After a timing, a kernel is checked twice, and then more while that is cheap.
-enum { LEAST_LATER_CHECKS = 2, MOST_LATER_CHECKS = 6 };
-static const double LATER_CHECKS_SHARE = 0.05;
+// After a timing, a kernel is checked twice, and then more while that is cheap: a race may spoil
+// only some launches. Cheap is a share of the timing, or of the budget.
+enum { LEAST_LATER_CHECKS = 2, MOST_LATER_CHECKS = 24 };
+static const double LATER_CHECKS_SHARE = 0.1, LATER_CHECKS_BUDGET_SHARE = 0.01;
 
 typedef struct {
     Bench bench;
@@ -173,6 +174,11 @@ static bool check_kernel(void *state, json_object *request, json_object *reply, 
     json_set_text(reply, "kernel_name",
                   instance->library ? library_kernel_name(instance->library) : NULL);
     Check check = check_asked_of(request, 0);
+    bool starts_on_other_inputs =
+        json_get_integer(request, "after_other_inputs") && !instance->library;
+    if (starts_on_other_inputs &&
+        !checker_launch_on_other_inputs(worker->checker, instance, record, error))
+        return answer(false, reply, error);
     if (!checker_run(worker->checker, instance, record, &check, 0, error)) {
         json_set_integer(reply, "has_other_output", checker_found_other_output(worker->checker));
         return answer(false, reply, error);
@@ -209,23 +215,57 @@ static const LaunchRecord *record_with_most_buffers(const Lineup *lineup) {
     return most;
 }
 
+static bool check_repeatedly(Worker *worker, const Instance *instance, const LaunchRecord *record,
+                             const Check *check, int least_checks, double spare_s, GError **error) {
+    double until_s = seconds_now() + spare_s;
+    for (int done = 0; done < MOST_LATER_CHECKS; done++) {
+        if (done >= least_checks && seconds_now() > until_s)
+            break;
+        if (!checker_run(worker->checker, instance, record, check, done + 1, error))
+            return false;
+    }
+    return true;
+}
+
+// Results that a workspace keeps from launch to launch are right only while the inputs stay.
+static bool check_workspaces(Worker *worker, const Instance *instance, const LaunchRecord *record,
+                             const Check *check, GError **error) {
+    bool can_keep = false;
+    for (guint i = 0; i < record->buffer_count; i++)
+        can_keep |= record->buffers[i].role == ROLE_WORKSPACE &&
+                    !buffer_needs_restoring(&record->buffers[i]);
+    // A library may keep what it has made of its inputs, such as packed weights.
+    if (!can_keep || instance->library)
+        return true;
+    bool holds = checker_launch_on_other_inputs(worker->checker, instance, record, error) &&
+                 checker_run(worker->checker, instance, record, check, 1, error);
+    g_prefix_error(error, "after a launch on other inputs: ");
+    return holds;
+}
+
 // On the very instances that were timed, with all the state that they have gathered.
 static bool check_after_timing(Worker *worker, json_object *request, const Lineup *lineup,
-                               int least_checks, double timing_s, GError **error) {
+                               const StopRule *rule, double timing_s, GError **error) {
     const LaunchRecord *widest = record_with_most_buffers(lineup);
     if (!guards_inspect(worker->guards, widest, error) ||
         !guards_inspect_expected(worker->guards, widest, error))
         return false;
+    bool is_very_slow = timing_s > rule->limit_s / 2;
+    int least_checks = rule->is_glance || is_very_slow ? 1 : LEAST_LATER_CHECKS;
+    double spare_s =
+        fmax(LATER_CHECKS_SHARE * timing_s, LATER_CHECKS_BUDGET_SHARE * rule->budget_s);
     FOR_EACH (const Instance, instance, lineup->instances) {
+        const LaunchRecord *record = lineup->records->pdata[instance_index];
         Check check = check_asked_of(request, instance_index);
-        double until_s = seconds_now() + LATER_CHECKS_SHARE * timing_s;
-        for (int done = 0; check.kind != CHECK_RUNS && done < MOST_LATER_CHECKS; done++) {
-            if (done >= least_checks && seconds_now() > until_s)
-                break;
-            if (!checker_run(worker->checker, instance, lineup->records->pdata[instance_index],
-                             &check, done + 1, error))
-                return false;
-        }
+        if (check.kind == CHECK_RUNS)
+            continue;
+        // The new kernel is the last. The old one passed all this when it was new.
+        bool is_in_question = instance_index + 1 == lineup->instances->len && !rule->is_glance;
+        if (!check_repeatedly(worker, instance, record, &check, least_checks,
+                              is_in_question ? spare_s : -1, error))
+            return false;
+        if (is_in_question && !check_workspaces(worker, instance, record, &check, error))
+            return false;
     }
     return true;
 }
@@ -276,9 +316,7 @@ static bool time_group(void *state, json_object *request, json_object *reply, GE
     json_set_text(reply, "conditions", conditions_seen(worker->conditions));
     add_samples(reply, group, size);
 
-    // A kernel too slow for its first look has no time for more than one.
-    int least_checks = rule.is_glance || group->count < FIRST_LOOK ? 1 : LEAST_LATER_CHECKS;
-    bool holds = check_after_timing(worker, request, &lineup, least_checks, timing_s, error);
+    bool holds = check_after_timing(worker, request, &lineup, &rule, timing_s, error);
     g_prefix_error(error, "after it was timed: ");
     return answer(holds, reply, error);
 }

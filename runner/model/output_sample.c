@@ -2,7 +2,7 @@
 
 #include "model/tolerance.h"
 
-enum { MOST_DIGITS = 17, SPARE_DIGITS = 3 };
+enum { MOST_DIGITS = 17, SPARE_DIGITS = 3, MOST_WIDENING = 1000 };
 
 static void append_number(GString *text, double number, int digits) {
     char format[8], written[G_ASCII_DTOSTR_BUF_SIZE];
@@ -30,23 +30,37 @@ static bool read_entry(const char **cursor, double *value, double *tolerance) {
     return true;
 }
 
+// Among the entries of its result.
+static int place_of(int entry) {
+    return entry % (SAMPLED_ELEMENTS + 2);
+}
+
+static const char *name_of_entry(int entry) {
+    int place = place_of(entry);
+    if (place < SAMPLED_ELEMENTS)
+        return "a sampled element";
+    return place == SAMPLED_ELEMENTS ? "a sum of its elements"
+                                     : "its number of NaNs and infinities";
+}
+
 const char *output_sample_difference(const char *old_sample, const char *new_sample) {
     if (!old_sample || !new_sample || old_sample == new_sample)
         return NULL;
-    for (int entry = 1; *old_sample || *new_sample; entry++) {
+    for (int entry = 0; *old_sample || *new_sample; entry++) {
         double before, now, old_tolerance, tolerance;
         if (!read_entry(&old_sample, &before, &old_tolerance) ||
             !read_entry(&new_sample, &now, &tolerance))
             return "the column output_sample was edited";
+        // A huge wrong element would widen the tolerance of the very sum that it spoils.
+        if (place_of(entry) == SAMPLED_ELEMENTS && old_tolerance > 0)
+            tolerance = fmin(tolerance, MOST_WIDENING * old_tolerance);
         // A tenth more covers the digits that were not written.
         double allowed =
             TOLERANCES_BETWEEN_KERNELS * tolerance + fmax(tolerance, old_tolerance) / 10;
         bool is_close = isfinite(before) && isfinite(now) && fabs(now - before) <= allowed;
         if (is_close || now == before || (isnan(now) && isnan(before)))
             continue;
-        bool is_sum = entry % (SAMPLED_ELEMENTS + 1) == 0;
-        return intern_printf("%s was %.9g and is %.9g",
-                             is_sum ? "a sum of its elements" : "a sampled element", before, now);
+        return intern_printf("%s was %.9g and is %.9g", name_of_entry(entry), before, now);
     }
     return NULL;
 }

@@ -1,8 +1,9 @@
 // A few numbers that stand for a kernel's output in a row of a table, so that a changed output
 // shows without the old kernel.
 //
-// Each result buffer gives SAMPLED_ELEMENTS elements from seeded places, and then the sum of all
-// its elements under seeded signs. Each is written VALUE~TOLERANCE, with spaces between.
+// Each result buffer gives SAMPLED_ELEMENTS elements from seeded places, the sum of all its
+// elements under seeded signs, and the number of those that are not finite. Each is written
+// VALUE~TOLERANCE, with spaces between.
 #pragma once
 
 #include "base/base.h"

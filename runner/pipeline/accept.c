@@ -17,12 +17,14 @@ typedef struct {
     GHashTable *kernels;     // the run's, that any of its baselines may need
     Run *baseline;
     GHashTable *rows;
+    GHashTable *problems; // of the rows that it had before
     guint selected, taken, pruned, undeclared, left_out;
 } Update;
 
 static void update_free(Update *update) {
     g_clear_pointer(&update->baseline, run_free);
     g_clear_pointer(&update->rows, g_hash_table_unref);
+    g_clear_pointer(&update->problems, g_hash_table_unref);
     g_free(update);
 }
 
@@ -37,6 +39,14 @@ static Comparison verdict_on(const Update *update, const Result *old, const Resu
     Side new = side_of(update->run, result);
     judge_saved_case(stored, side_of(update->baseline, old), new, NAN,
                      policy_for(new.environment->kind).stored_noise_pct);
+    const Result *agreeing;
+    const char *difference =
+        stored->verdict == VERDICT_ADDED
+            ? difference_from_old_configs(g_hash_table_lookup(update->problems, result), result,
+                                          &agreeing)
+            : NULL;
+    if (difference)
+        judge_other_output(stored, difference);
     return *stored;
 }
 
@@ -162,6 +172,7 @@ static bool work_out(Update *update, GError **error) {
     if (!update->baseline)
         return false;
     update->rows = rows_by_case(update->baseline->results);
+    update->problems = rows_by_problem(update->baseline->results);
     g_autoptr(GHashTable) touched = problem_table_new(NULL);
     FOR_EACH (Result, result, update->run->results) {
         if (result->status == STATUS_SKIPPED || !in_scope(update, &result->key))

@@ -1,5 +1,6 @@
 #include "pipeline/checking.h"
 
+#include "judge/problem.h"
 #include "model/output_sample.h"
 #include "pipeline/duel.h"
 
@@ -102,25 +103,27 @@ bool check_old_kernel(Checking *checking, const Kernel *old, Check *later, const
     return true;
 }
 
-const char *difference_from_samples(const Sweep *sweep, const Result *result) {
+bool compare_without_pair(Checking *checking, const Result *result, const char **difference,
+                          GError **error) {
+    const Sweep *sweep = checking->station->sweep;
+    *difference = NULL;
     if (!sweep->base_computes_the_same)
-        return NULL;
-    const Result *own = sweep_old_row(sweep, &result->key);
-    if (own && own->status == STATUS_OK)
-        return own->buffers == result->buffers
-                   ? output_sample_difference(own->output_sample, result->output_sample)
-                   : NULL;
-    const char *difference = NULL;
-    GPtrArray *others = g_hash_table_lookup(sweep->base_problems, result);
-    for (guint i = 0; others && i < others->len; i++) {
-        const Result *other = others->pdata[i];
-        if (other->status != STATUS_OK || other->buffers != result->buffers ||
-            !other->output_sample)
-            continue;
-        difference = output_sample_difference(other->output_sample, result->output_sample);
-        if (!difference)
-            return NULL;
-        difference = intern_printf("against the old %s, %s", other->key.config, difference);
+        return true;
+    const Result *old = sweep_old_row(sweep, &result->key);
+    if (old && old->status == STATUS_OK) {
+        if (old->buffers == result->buffers)
+            *difference = output_sample_difference(old->output_sample, result->output_sample);
+        return true;
     }
-    return difference;
+    *difference = difference_from_old_configs(g_hash_table_lookup(sweep->base_problems, result),
+                                              result, &old);
+    // A sample can miss a few elements, so the old config runs too, if it can.
+    Kernel kernel;
+    Check later;
+    const char *fault;
+    if (!old || old->kernel == result->kernel || !sweep_old_kernel(sweep, old, &kernel, NULL))
+        return true;
+    return (checking_prepare(checking, error) &&
+            check_old_kernel(checking, &kernel, &later, difference, error)) ||
+           take_case_error(error, &fault);
 }

@@ -41,6 +41,7 @@ bool check_new_kernel(Checking *checking, bool twice, Result *result, GError **e
 bool check_old_kernel(Checking *checking, const Kernel *old, Check *later, const char **difference,
                       GError **error);
 
-// For a case whose old kernel did not run: how its output differs from the other side's sample of
-// it, or of its problem if the config is new. NULL if it does not.
-const char *difference_from_samples(const Sweep *sweep, const Result *result);
+// For a case whose old kernel did not run. `*difference` is how its output differs from the other
+// side's sample of it, or from an old config of its problem if the config is new, or NULL.
+bool compare_without_pair(Checking *checking, const Result *result, const char **difference,
+                          GError **error);

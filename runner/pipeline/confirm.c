@@ -40,12 +40,15 @@ static Bout bout_for(const Confirming *confirming, const CaseKey *key, const Res
 
 static bool expect_same_output(Rig *rig, const Kernel *kernel, const PlannedCase *planned,
                                const Result *first, GError **error) {
-    CheckRequest request = {{CHECK_DEFINES, planned->tolerance}, .sample_output = true};
+    CheckRequest request = {
+        {CHECK_DEFINES, planned->tolerance}, .sample_output = true, .after_other_inputs = true};
     CheckReply reply;
     if (!rig_check(rig, kernel, &request, &reply, error))
         return false;
     const char *difference = output_sample_difference(first->output_sample, reply.output_sample);
-    return !difference || fail_case(error, STATUS_WRONG, "its output changed: %s", difference);
+    return !difference ||
+           fail_case(error, STATUS_WRONG, "its output changed after a launch on other inputs: %s",
+                     difference);
 }
 
 static bool confirm_kernel(const Confirming *confirming, Comparison *comparison, const Result *old,

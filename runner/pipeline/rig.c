@@ -193,6 +193,7 @@ static bool check_in_worker(Rig *rig, const Kernel *kernel, const CheckRequest *
     g_autoptr(json_object) request = child_request("check");
     json_set_integer(request, "sample_output", asked->sample_output);
     json_set_integer(request, "twice", asked->twice);
+    json_set_integer(request, "after_other_inputs", asked->after_other_inputs);
     g_autoptr(json_object) reply = call(rig, request, kernel, &asked->check, 1, error);
     *found = (CheckReply){json_get_text(reply, "kernel_name"),
                           json_get_text(reply, "output_sample"), !reply && rig->found_other_output};

@@ -50,6 +50,8 @@ typedef struct {
     Check check;
     bool sample_output;
     bool twice; // for a kernel that no timing, with its later checks, will follow
+    // For the first launch in a worker, to find a kernel that keeps its first results.
+    bool after_other_inputs;
 } CheckRequest;
 
 typedef struct {

@@ -90,8 +90,11 @@ static bool plan_sweeps(Session *session, GError **error) {
     for (const char *const *file = session->settings->suites; *file; file++)
         if (!add_sweep(session, *file, traits, error))
             return false;
-    FOR_EACH (Sweep, sweep, session->sweeps)
+    FOR_EACH (Sweep, sweep, session->sweeps) {
         g_ptr_array_add(suites, sweep->suite);
+        if (session->filter && !sweep->plan->len && session->sweeps->len > 1)
+            say("--filter selects no case of %s.", sweep->suite->info.name);
+    }
     return (session->settings->filter_may_name_more ||
             check_filter_names(session->filter, suites, error)) &&
            check_parameter_names(session->settings, suites, error);

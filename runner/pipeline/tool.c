@@ -9,6 +9,10 @@
 // pass.
 enum { UNDECIDED_ROUNDS = 32, UNCERTAIN_ROUNDS = 108 };
 
+// Some processes of a tool may be slow and others not. Unless the suite says how many to run, a
+// pass waits for enough of them to show that, for up to this long a side.
+static const double SPARE_S = 2;
+
 enum { MOST_PRINTED_BYTES = 16 << 20 };
 
 static bool take_reading(ToolSite *site, json_object *reading, const char *failure,
@@ -87,10 +91,12 @@ static Series *series_of(const GArray *times) {
     return series_new((const double *)times->data, (int)times->len, 1, 0);
 }
 
-static bool is_done(GArray *const *times, Goal goal, const StopRule *rule, int repeats) {
+static bool is_done(GArray *const *times, Goal goal, const StopRule *rule, int repeats,
+                    bool has_spare_time) {
     int rounds = (int)times[0]->len;
+    bool looks_for_slow_ones = has_spare_time && rounds < ENOUGH_LAUNCHES;
     if (goal != GOAL_VERDICT)
-        return rounds >= repeats;
+        return rounds >= repeats && !(goal == GOAL_TIMES && looks_for_slow_ones);
     if (rounds < MAX(repeats, FIRST_LOOK) || next_look(rounds - 1) != rounds)
         return false;
     g_autofree Series *before = series_of(times[0]);
@@ -98,10 +104,9 @@ static bool is_done(GArray *const *times, Goal goal, const StopRule *rule, int r
     Finding finding = examine_pair(before, after, &(Timer){0}, rule);
     if (finding_reaches_too_far(&finding))
         return rounds >= UNCERTAIN_ROUNDS;
-    // A reading is of many launches already, so only slow readings that were seen call for more.
-    bool wants_more =
-        finding.outcome == OUTCOME_UNDECIDED ||
-        (finding.outcome != OUTCOME_SLOWER && finding.slow_launches == SLOW_LAUNCHES_SEEN);
+    bool may_hide_a_loss = looks_for_slow_ones || finding.slow_launches == SLOW_LAUNCHES_SEEN;
+    bool wants_more = finding.outcome == OUTCOME_UNDECIDED || finding.may_be_offset ||
+                      (finding.outcome != OUTCOME_SLOWER && may_hide_a_loss);
     return !wants_more || rounds >= UNDECIDED_ROUNDS;
 }
 
@@ -110,6 +115,8 @@ GPtrArray *tool_time(ToolSite *site, const Kernel *kernels, guint count, Goal go
     g_autoptr(json_object) record = json_parse(kernels[count - 1].launch);
     int repeats =
         goal == GOAL_HEAT ? 1 : (int)json_get_integer(json_get(record, "tool"), "repeats");
+    bool may_add = json_get_integer(json_get(record, "tool"), "may_add_repeats");
+    double spare_until_s = seconds_now() + (may_add ? SPARE_S * count : 0);
     g_autoptr(GPtrArray) times = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     while (times->len < count)
         g_ptr_array_add(times, g_array_new(false, false, sizeof(double)));
@@ -122,7 +129,8 @@ GPtrArray *tool_time(ToolSite *site, const Kernel *kernels, guint count, Goal go
                 return NULL;
             g_array_append_val(times->pdata[index], ns);
         }
-    } while (!is_done((GArray *const *)times->pdata, goal, rule, repeats));
+    } while (!is_done((GArray *const *)times->pdata, goal, rule, repeats,
+                      seconds_now() < spare_until_s));
     GPtrArray *samples = g_ptr_array_new_with_free_func(g_free);
     FOR_EACH (GArray, each, times)
         g_ptr_array_add(samples, series_of(each));

@@ -84,8 +84,9 @@ static bool check(Trial *trial, RunJob job, bool compare, GError **error) {
                           &trial->output_difference, error) &&
         !fall_back_to_stored(trial, error))
         return false;
-    if (trial->method != PAIRED && compare && trial->sweep->base)
-        trial->output_difference = difference_from_samples(trial->sweep, trial->result);
+    if (trial->method != PAIRED && compare && trial->sweep->base &&
+        !compare_without_pair(&trial->checking, trial->result, &trial->output_difference, error))
+        return false;
     // A check has no verdicts, so the status must say it.
     if (job == JOB_CHECK && trial->output_difference)
         return fail_case(error, STATUS_WRONG, "it does not give the old kernel's output: %s",

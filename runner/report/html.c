@@ -7,6 +7,7 @@
 #include "report/page.h"
 #include "report/reports.h"
 #include "report/wording.h"
+#include "store/own_files.h"
 
 static const char ASSETS[] = "report-files/";
 
@@ -208,6 +209,10 @@ static GString *open_with_head(const Summary *summary, const char *assets) {
 
 // Each figure becomes a file, and its markup a reference to that.
 static bool split_off(const char *folder, GPtrArray *figures, GError **error) {
+    if (!has_own_split_files(folder))
+        return fail(error,
+                    "--split would replace %s, which perfsweep did not write; move that away",
+                    path_join(folder, ASSETS));
     if (!page_write_assets(path_join(folder, ASSETS), error))
         return false;
     for (guint i = 0; figures && i < figures->len; i++) {

@@ -65,7 +65,7 @@ static void note_mean(Summary *summary) {
     if (count > 1 && mean.high > mean.low)
         NOTE(summary, "Geometric mean of %s: %s (%+.2f%% to %+.2f%%)%s.", text_count(count, "case"),
              words_change(100 * mean.value), 100 * mean.low, 100 * mean.high,
-             mean.low > 0 && !summary->regressions->len
+             mean.low > 0 && !summary->regressions->len && !summary->gate.other_outputs
                  ? ", although no single case passes its threshold"
                  : "");
 }

@@ -30,6 +30,13 @@ static double largest_left(const Delays *delays, int taken) {
     return taken < delays->count ? delays->sizes[delays->count - 1 - taken] : 0;
 }
 
+static double sum_of(const Delays *delays) {
+    double sum = 0;
+    for (int i = 0; i < delays->count; i++)
+        sum += delays->sizes[i];
+    return sum;
+}
+
 // By chance, each slow launch is on either side with even odds. This is the gain from betting on
 // one side, so it ever passes 1/risk with a chance of at most that risk.
 static double odds_against_chance(int own, int other) {
@@ -133,6 +140,9 @@ SlowLaunches weigh_slow_launches(const Series *before, const Series *after, Typi
         found.evidence = SLOW_LAUNCHES_SEEN;
     else if (!large_loss_is_ruled_out(&slower, &faster, launches, threshold))
         found.evidence = SLOW_LAUNCHES_POSSIBLE;
+    if (gain.odds >= fmax(ODDS_TO_GO_ON, loss.odds))
+        found.old_excess = (sum_of(&faster) - sum_of(&slower)) / launches;
+    found.old_is_suspected = gain.odds >= ODDS_TO_SUSPECT;
     if (found.evidence >= SLOW_LAUNCHES_SUSPECTED) {
         Lopsidedness stronger = loss.odds > gain.odds ? loss : gain;
         double longest = fmax(ratio, 1) + size_after_cuts(&slower, &faster, stronger);

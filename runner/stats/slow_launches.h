@@ -24,6 +24,10 @@ typedef struct {
     // Where they are suspected or count: the mean of all launches, and its change.
     double old_ns;
     Estimate change;
+    // Where the old side has more of them: what they add to its time, as a fraction, and whether it
+    // has several more.
+    double old_excess;
+    bool old_is_suspected;
 } SlowLaunches;
 
 // What the typical launches of a pair say, and how it is judged. Changes are fractions.

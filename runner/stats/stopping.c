@@ -68,6 +68,12 @@ static Outcome outcome_of(Change change, double threshold) {
     return change.high < threshold ? OUTCOME_SAME : OUTCOME_UNDECIDED;
 }
 
+// The factor by which a side's slow launches lengthen its typical time.
+static double slow_launch_factor(const Series *series, const Timer *timer, double threshold) {
+    return time_with_slow_launches(series, timer, threshold).value /
+           estimate_time(series->ns, series->count, timer).value;
+}
+
 Finding examine_pair(const Series *before, const Series *after, const Timer *timer,
                      const StopRule *rule) {
     double risk = rule->risk / LOOKS;
@@ -77,7 +83,9 @@ Finding examine_pair(const Series *before, const Series *after, const Timer *tim
         .change = interval_of_ratios(typical, risk),
         .error = typical.error,
         .threshold = threshold_at(old_ns, timer, rule),
-        .old_ns = time_with_slow_launches(before, timer, rule->threshold).value,
+        // The typical change says nothing of slow launches that only one side has.
+        .old_ns = old_ns * fmin(slow_launch_factor(before, timer, rule->threshold),
+                                slow_launch_factor(after, timer, rule->threshold)),
     };
     finding.at_timer_floor = finding.threshold > rule->threshold;
     SlowLaunches slow = weigh_slow_launches(
@@ -89,6 +97,10 @@ Finding examine_pair(const Series *before, const Series *after, const Timer *tim
         finding.old_ns = slow.old_ns;
     } else if (slow.evidence == SLOW_LAUNCHES_SUSPECTED) {
         finding.change.high = fmax(finding.change.high, interval_of(slow.change, risk).high);
+    } else if (typical.value > finding.threshold && slow.old_excess > typical.value / 2) {
+        finding.may_be_offset = true;
+        if (slow.old_is_suspected)
+            finding.change.low = fmin(finding.change.low, 0);
     }
     finding.outcome = outcome_of(finding.change, finding.threshold);
     return finding;
@@ -119,7 +131,7 @@ bool pair_is_settled(const Finding *finding, int count, const StopRule *rule, do
     bool is_out_of_time = spent_s >= rule->budget_s && count >= ROUNDS_BEFORE_GIVING_UP;
     bool may_hide_a_loss = finding->slow_launches != SLOW_LAUNCHES_NONE &&
                            finding->slow_launches != SLOW_LAUNCHES_COUNT;
-    if (may_hide_a_loss && finding->outcome != OUTCOME_SLOWER)
+    if (finding->may_be_offset || (may_hide_a_loss && finding->outcome != OUTCOME_SLOWER))
         return is_out_of_time;
     if (change->high - change->low < HOPELESS_WIDTH * finding->threshold)
         return true;

@@ -33,6 +33,7 @@ typedef struct {
     bool at_timer_floor;
     double old_ns; // the time that the change is of
     SlowEvidence slow_launches;
+    bool may_be_offset; // by slow launches of the old side, which do not count yet
 } Finding;
 
 // The number of rounds at the first look after `rounds`. Only a race looks before FIRST_LOOK.

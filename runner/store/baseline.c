@@ -67,7 +67,7 @@ FileLock *baselines_lock(const char *root, GError **error) {
     static const LockWait WAIT = {"Waiting for another accept to finish.", 600};
     g_autoptr(FileLock) lock =
         folder_make(baseline_root(root), error)
-            ? file_lock_tidily(path_join(baseline_root(root), ".lock"), &WAIT, error)
+            ? file_lock_tidily(path_join(baseline_root(root), ".accept-lock"), &WAIT, error)
             : NULL;
     return lock && settle_all(root, error) ? g_steal_pointer(&lock) : NULL;
 }

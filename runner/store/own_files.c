@@ -4,6 +4,7 @@
 #include "store/kernels.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 // Each is known by how it starts.
 static const struct {
@@ -21,6 +22,8 @@ static const struct {
      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite name=\"perfsweep\""},
 };
 
+static const char SPLIT_MENTION[] = "href=\"report-files/style.css\"";
+
 // The files in these are known by their names.
 static const struct {
     const char *name, *pattern;
@@ -28,8 +31,7 @@ static const struct {
 } FOLDERS[] = {
     {"kernels", KERNEL_FILE_PATTERN},
     {"logs", "^[0-9a-f]{12}\\.log$"},
-    {"report-files", "^(style\\.css|page\\.js|plot-[0-9]+\\.svg)$",
-     "href=\"report-files/style.css\""},
+    {"report-files", "^(style\\.css|page\\.js|plot-[0-9]+\\.svg)$", SPLIT_MENTION},
 };
 
 enum { START_BYTES = 4096 };
@@ -70,6 +72,13 @@ static void add_matches(GPtrArray *files, const char *folder, const char *name,
 
 bool has_own_shards(const char *folder) {
     return strstr(start_of(path_join(folder, "shards/job.sh")), "\"$SLURM_ARRAY_TASK_ID/");
+}
+
+bool has_own_split_files(const char *folder) {
+    const char *style = path_join(folder, "report-files/style.css");
+    const char *start = start_of(style);
+    return !path_exists(style) || g_str_has_prefix(resource_text("reports/style.css"), start) ||
+           strstr(start_of(path_join(folder, "report.html")), SPLIT_MENTION);
 }
 
 static void add_shards(GPtrArray *files, const char *folder) {
@@ -180,9 +189,21 @@ bool tuning_tables_save(const char *folder, const char *const texts[TUNING_TABLE
     return true;
 }
 
+// Whether one was changed after the run, which wrote them within a second of its page.
+static bool has_later_table(const char *folder) {
+    struct stat page, status;
+    if (stat(path_join(folder, "report.html"), &page) != 0)
+        return true;
+    for (int table = 0; table < TUNING_TABLES; table++)
+        if (stat(path_join(folder, TUNING_TABLE_NAMES[table]), &status) == 0 &&
+            seconds_of(status.st_mtim) > seconds_of(page.st_mtim) + 1)
+            return true;
+    return false;
+}
+
 void tuning_tables_adopt(const char *folder, json_object *manifest) {
     if (json_get_integer(manifest, "format") == 1 &&
         json_object_get_boolean(json_get(manifest, "tunes")) &&
-        !path_exists(path_join(folder, RECORD)))
+        !path_exists(path_join(folder, RECORD)) && !has_later_table(folder))
         write_record(folder, NULL, NULL);
 }

@@ -12,6 +12,9 @@ GPtrArray *own_files(const char *folder, json_object *manifest, GError **error);
 // Whether the folder's shards/ is that of a Slurm job.
 bool has_own_shards(const char *folder);
 
+// Whether a split page may write its files.
+bool has_own_split_files(const char *folder);
+
 // Tuning tables outlive their run, since suites read them and people edit them. Only `tune`
 // replaces them, and only while they are as it wrote them.
 enum { TUNING_TABLES = 3 };

@@ -39,7 +39,7 @@ class Outcome:
 
     @property
     def group(self):
-        is_loss = self.fault.group not in (WRONG, BROKEN)
+        is_loss = self.fault.group != BROKEN and self.fault.factor > 1
         if self.is_paired or not is_loss:
             return self.fault.group
         percent = 100 * (self.fault.factor - 1) * self.fault.share

@@ -47,7 +47,10 @@ def loss(thresholds, share, threshold):
 
 def draw_fault(chance, threshold, can_be_checked, has_revisions):
     kind = chance.choices(["wrong", "broken", "large", "small"], [4 * can_be_checked, 1, 5, 2])[0]
-    if kind == "wrong":
+    if kind == "wrong" and chance.random() < 0.1:
+        name = "wrong in a random quarter of the launches"
+        fault = Fault(name, name, wrong="SOMETIMES")
+    elif kind == "wrong":
         name, wrong = chance.choice(list(WRONGS.items()))
         delay, shared = chance.choice([1, 2, 5, 20]), chance.random() < 0.3
         fault = Fault(name, WRONG, wrong=wrong, delay=delay, shares_the_bug=shared)

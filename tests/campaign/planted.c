@@ -33,6 +33,7 @@ enum {
     ONLY_FIRST,
     LATER,
     EVERY_OTHER,
+    SOMETIMES,
     SPOILS_INPUT,
     OVERRUNS,
     CRASHES
@@ -73,6 +74,8 @@ PS_KERNEL planted(float *x, float *y, unsigned *memory, int n, int steps, int is
     FOR_EACH_ELEMENT (i, (ps_u64)n - (wrong == UNWRITTEN))
         y[i] = (wrong == ALL ? 1.01f : 1) * value * x[i] + (wrong == ONE_ELEMENT && i == n / 3);
     TOGETHER;
+    if (PS_THREAD == 0 && wrong == SOMETIMES && roll >> 62 == 1)
+        y[n / 2] += 1;
     if (PS_THREAD != 0 || (wrong >= LATER && launches < DELAY))
         return;
     if (wrong == LATER)

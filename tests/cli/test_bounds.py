@@ -8,14 +8,15 @@ import pytest
 ONE = "{ { n = 64 } }"
 TOOL = """local ps = require("perfsweep")
 return ps.suite({{ name = "tool", shapes = {{ {{ n = 1 }} }}, {extra}
-  backend = ps.backend.command({{ command = {{ "./bench" }}, parse = function(text) return tonumber(text) end }}) }})"""
+  backend = ps.backend.command({{ command = {{ "./bench" }}, repeats = {repeats},
+    parse = function(text) return tonumber(text) end }}) }})"""
 
 
 def some_launches(share, factor):
     return f"'if ((((unsigned long)(start * 1e3) * 0x9e3779b97f4a7c15) >> 40) % 100 < {100 * share}) machine *= {factor}'"
 
 
-def tool(ps, *readings, extra=""):
+def tool(ps, *readings, extra="", repeats=5):
     """A tool that prints these times in turn, and then starts over."""
     ps.write("count", "0")
     ps.script(
@@ -23,7 +24,7 @@ def tool(ps, *readings, extra=""):
         f"n=$(cat count); echo $((n + 1)) >count; set -- {' '.join(map(str, readings))}\n"
         'shift $((n % $#)); echo "$1"',
     )
-    ps.write("tool.lua", TOOL.format(extra=extra))
+    ps.write("tool.lua", TOOL.format(extra=extra, repeats=repeats))
 
 
 def test_the_headline_states_each_bound(ps):
@@ -174,3 +175,17 @@ def test_tune_against_an_unchanged_tree_keeps_its_winners(ps):
     done = ps("tune", "suite.lua", "--against", "main")
     assert done.out.startswith("No kernel changed")
     assert done.column("problems", "base_config") == done.column("problems", "new_config")
+
+
+def test_slow_launches_of_the_old_kernel_count_too(ps):
+    ps.run("--accept", shapes=ONE, bug=some_launches(0.3, 10))
+    done = ps.run(shapes=ONE, micros=125)
+    assert done.verdicts == {"n=64": "improved"}
+    assert float(done.results["n=64"]["time_ns"]) < float(done.comparison["n=64"]["base_ns"])
+
+
+def test_a_tool_that_is_slow_in_some_processes(ps):
+    tool(ps, 1000)
+    ps("run", "tool.lua", "--accept")
+    tool(ps, *[1000] * 9, *[10000] * 3, repeats="nil")
+    assert ps("run", "tool.lua", code=None).code in (1, 3)

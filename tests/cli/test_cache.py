@@ -165,3 +165,11 @@ def test_cpp_is_built_as_cpp_and_each_side_keeps_its_inline_variables(ps):
     ps("run", "s.lua", "--accept")
     ps.write("k.cpp", (ps.folder / "k.cpp").read_text().replace("cost = 1", "cost = 2"))
     assert ps("run", "s.lua", code=3).comparison["n=1"]["cause"] == "output"
+
+
+def test_a_file_that_the_build_makes_when_there_is_none(ps):
+    ps.script("tool", f"[ -f value ] || echo 1 >value; value=$(cat value); {FROM_VALUE}")
+    ps.write("s.lua", SUITE.format(backend=TOOL))
+    first = kernel_id(ps)
+    ps.write("value", "5")
+    assert kernel_id(ps) != first

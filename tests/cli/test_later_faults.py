@@ -94,3 +94,44 @@ def test_two_kernels_may_have_workspaces_of_two_sizes(ps):
     ps.run("--accept", **parts(9000))
     for size in 100, 20000:
         assert set(ps.run(**parts(size)).verdicts.values()) == {"unchanged"}
+
+
+KEEPER = """static float own[65];
+void kernel(float *x, float *y, float *workspace, int n) {
+    float *kept = PLACE;
+    for (int i = 0; i < n && kept[n] != 1; i++)
+        for (volatile int work = 0; work < 200; work++) kept[i] = 2 * x[i];
+    kept[n] = KEEPS;
+    for (int i = 0; i < n; i++) y[i] = kept[i];
+}"""
+KEEPER_SUITE = """local ps = require("perfsweep")
+return ps.suite({ name = "k", backend = ps.backend.source({ file = "k.c", entry = "kernel" }), shapes = { { n = 64 } },
+  kernel = function(c) return { defines = { PLACE = ps.param("place", ""), KEEPS = ps.param("keeps", 0) },
+    args = { ps.input("f32", 64), ps.output("f32", 64), ps.workspace("f32", 65), ps.i32(64) } } end })"""
+
+
+@pytest.mark.parametrize("place", ["workspace", "own"])
+def test_a_kernel_that_repeats_its_first_results(ps, place):
+    ps.write("k.c", KEEPER)
+    ps.write("k.lua", KEEPER_SUITE)
+    command = "run", "k.lua", "--accept", "--set", f"place={place}"
+    ps(*command)
+    assert "other inputs" in ps(*command, "--set", "keeps=1", code=3).comparison["n=64"]["note"]
+
+
+@pytest.mark.parametrize(
+    ("flag", "header", "change", "is_changed"),
+    [
+        ("-lm", "fenv.h", "fesetround(FE_UPWARD)", "fegetround() == FE_UPWARD"),
+        ("-fopenmp", "omp.h", "omp_set_num_threads(77)", "omp_get_max_threads() == 77"),
+    ],
+)
+def test_each_kernel_keeps_its_own_settings_of_the_thread(ps, flag, header, change, is_changed):
+    kernel = f'flags = {{ "{flag}", "-include", "{header}" }}'
+    slowed = f"if ({is_changed}) machine *= 3"
+    ps.suite(shapes=ONE, kernel=kernel, bug=f"'{slowed}'")
+    ps.commit("old")
+    done = ps.run(
+        "--against", "HEAD", code=1, shapes=ONE, kernel=kernel, bug=f"'{change}; {slowed}'"
+    )
+    assert float(done.comparison["n=64"]["change_pct"]) > 100

@@ -147,3 +147,26 @@ def test_tune_with_no_reference_never_picks_an_odd_one_out(ps, wrong, winners):
         bug=f"c.u == {wrong} and 'y[9] = 7' or ''",
     )
     assert list(ps("tune", "suite.lua", code=3).table("tuning")) == winners
+
+
+@pytest.mark.parametrize("masks", ["-1e4f", "(i % 2 ? -1e9f : -2e9f)", "(i % 2 ? -1e4f : -1e30f)"])
+def test_masks_do_not_widen_the_tolerance(ps, masks):
+    reference = f"y[i] = i % 3 ? {masks} : i % 17"
+    assert check(ps, reference, reference)["status"] == "ok"
+    assert check(ps, f"{reference} + 0.01f", reference)["status"] == "wrong"
+
+
+def test_one_nan_shows_without_the_old_kernel(ps):
+    parts = {"shapes": "{ { n = 100000 } }", "reference": "", "extra": "tolerance = 0.1"}
+    ps.run("--accept", **parts)
+    shutil.rmtree(ps.baseline() / "kernels")
+    assert "number of NaNs" in ps.run(code=3, bug="'y[77] = 0.0f / 0'", **parts).out
+
+
+def test_a_renamed_config_is_held_to_the_old_one(ps):
+    parts = {"shapes": "{ { n = 100000 } }", "reference": "", "extra": "tolerance = 0.1"}
+    ps.run("--accept", configs="{ u = 1 }", **parts)
+    done = ps.run(code=3, configs="{ u = 2 }", bug="'y[77] += 1'", **parts)
+    assert done.comparison["n=100000 u=2"]["cause"] == "output"
+    done = ps.run("--no-baseline", configs="{ u = 2 }", bug="'y[77] += 1e9'", **parts)
+    assert "say why with --reason" in ps("accept", done, code=2).err

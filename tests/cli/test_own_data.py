@@ -144,10 +144,17 @@ def test_a_lock_is_open_to_everyone_and_waiting_for_it_ends(ps):
     done = ps.run()
     for path, command, code in (
         (device, ["run", "suite.lua"], 3),
-        (ps.write("baselines/.lock", ""), ["accept", done], 2),
+        (ps.write("baselines/.accept-lock", ""), ["accept", done], 2),
     ):
         with open(path) as held:
             fcntl.flock(held, fcntl.LOCK_EX)
             refusal = ps(*command, code=code, env={"PERFSWEEP_LOCK_WAIT": "0.2"}).err
         assert "gave up" in refusal and path.name in refusal
         assert "taking turns" in refusal or "Waiting for" in refusal
+
+
+def test_split_leaves_a_stylesheet_that_is_not_its_own(ps):
+    done = ps.run("--no-baseline")
+    mine = ps.write(done.folder / "report-files/style.css", "p { color: red }")
+    assert "did not write" in ps("report", done, "--split", code=2).err
+    assert mine.read_text() == "p { color: red }"

@@ -76,6 +76,7 @@ function command_backend.new(options)
         environment = environment,
         folder = native.folder,
         repeats = repeats,
+        may_add_repeats = options.repeats and 0 or 1,
       }
     end,
     read = function(output, c)
