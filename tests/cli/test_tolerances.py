@@ -19,12 +19,14 @@ static SUM operand(const void *data, long i, int type) {
 }
 """
 GEMM = r"""
-void kernel(const void *a, const void *b, void *c, int fault, int m, int n, int k, double alpha) {
+void kernel(const void *a, const void *b, void *c, int fault, int m, int n, int k, double alpha,
+            double beta) {
     for (int i = 0; i < m * n; i++) {
         SUM sum = 0;
         for (long d = 0; d < k - (fault == TILE) * 16; d++)
             sum += operand(a, (long)(i / n) * k + d, IN) * operand(b, d * n + i % n, IN);
-        ps_store(c, i, OUT, fault == ZEROS || (fault == ROW && i / n == m - 1) ? 0 : alpha * sum);
+        double result = alpha * sum + (beta ? beta * ps_load(c, i, OUT) : 0);
+        ps_store(c, i, OUT, fault == ZEROS || (fault == ROW && i / n == m - 1) ? 0 : result);
     }
 }"""
 # As flash attention does: scores and sums in f32, and the weights rounded for the second product.
@@ -82,7 +84,11 @@ def test_gemm(ps, dtype):
         f"{{ m = {chance.randint(4, 8)}, n = {chance.randint(16, 24)}, k = {k + chance.randint(0, 15)}, alpha = {alpha} }}"
         for k, alpha in [(k, alpha) for k in (17, 4096) for alpha in scales] + [(100_000, 1)]
     ]
-    args = "op.a, op.b, op.c, fault, ps.i32(c.m), ps.i32(c.n), ps.i32(c.k), ps.f64(c.alpha)"
+    if dtype in ("f32", "tf32", "fp8"):
+        shapes += [
+            f"{{ m = 8, n = 24, k = 64, alpha = {alpha}, beta = 1 }}" for alpha in (1e-3, 0.1, 1)
+        ]
+    args = "op.a, op.b, op.c, fault, ps.i32(c.m), ps.i32(c.n), ps.i32(c.k), ps.f64(c.alpha), ps.f64(c.beta)"
     assert misjudged(ps, GEMM, op="gemm", shapes=", ".join(shapes), dtype=dtype, args=args) == []
 
 

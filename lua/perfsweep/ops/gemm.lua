@@ -39,6 +39,11 @@ local gemm = {
       arguments.input(stored, common.count(g, m, k)), arguments.input(stored, common.count(g, k, n))
     local result = (c.beta == 0 and arguments.output or arguments.inout)(out, common.count(g, m, n))
     local tolerance = common.sum_tolerance(c.dtype, out, k)
+    if c.beta ~= 0 then
+      -- The products' own error is in their part of the result, and not in the old C's.
+      local products, rounding = math.abs(c.alpha) * math.sqrt(k), 4 * common.ROUNDOFF[out]
+      tolerance.rel = rounding + (tolerance.rel - rounding) * math.min(products / math.abs(c.beta), 1)
+    end
     tolerance.abs = tolerance.abs * math.abs(c.alpha) + tolerance.rel * math.abs(c.beta)
     return {
       a = a,
