@@ -96,7 +96,7 @@ def test_out_replaces_a_run_and_nothing_else(ps):
     ps.run("--accept", "--out", "mine")
     assert (ps.folder / "mine/notes.txt").exists()
     ps.write("source/kernels/a.c", "keep")
-    assert "not a run" in ps.run("--out", "source", code=2).err
+    assert "did not write" in ps.run("--out", "source", code=2).err
     assert "is a baseline" in ps.run("--out", ps.baseline(), code=2).err
 
 
