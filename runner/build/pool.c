@@ -96,8 +96,10 @@ static GBytes *fetch_or_compile(BuildPool *pool, json_object *request, Build *bu
     bool is_watched = (key && folder) || json_get(request, "checkout");
     g_autoptr(GString) reads = is_watched ? g_string_new(NULL) : NULL;
     code = compile(pool, request, reads, build, error);
-    if (!code)
+    if (!code) {
+        build->missed = reads ? watch_missed(reads->str) : NULL;
         return NULL;
+    }
     ReadsScope scope = {folder, pool->scratch,
                         .is_in_process =
                             backend == &SOURCE_BACKEND && key && kind_is_gpu(pool->target.kind)};

@@ -19,8 +19,9 @@ typedef struct {
     const char *digest, *path;
     const char *launch; // the launch record, where the toolchain's output decides it
     bool self_contained;
-    bool ends_the_run; // the failure is the disk's or the set-up's, and says nothing of the case
-    const char *files; // that it read, with a newline after each; NULL if it was not watched
+    const char *missed; // if it failed, the files that it looked for in vain, a line for each
+    bool ends_the_run;  // the failure is the disk's or the set-up's, and says nothing of the case
+    const char *files;  // that it read, with a newline after each; NULL if it was not watched
     GHashTable *resources; // as resources_read gives them
 } Build;
 

@@ -41,6 +41,16 @@ char *watch_take_log(void) {
     return log;
 }
 
+const char *watch_missed(const char *log) {
+    static const char ABSENT[] = "absent\t";
+    g_autoptr(GString) paths = g_string_new(NULL);
+    g_auto(GStrv) lines = g_strsplit(log, "\n", -1);
+    for (char **line = lines; *line && **line; line++)
+        if (**line != TOUCH_WRITE && g_str_has_prefix(*line + 1, ABSENT))
+            g_string_append_printf(paths, "%s\n", *line + 1 + strlen(ABSENT));
+    return intern(paths->str);
+}
+
 #if defined(__x86_64__) || defined(__aarch64__)
 
 #ifdef __x86_64__

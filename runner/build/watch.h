@@ -23,6 +23,8 @@ typedef enum {
 bool watch_start(void);
 // The log since the last call.
 char *watch_take_log(void);
+// The paths of a log that were looked for and absent, interned, with a newline after each.
+const char *watch_missed(const char *log);
 
 // Changes whenever the file does. It allocates nothing.
 enum { STAMP_BYTES = 80 };

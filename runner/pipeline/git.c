@@ -60,6 +60,10 @@ const char *git_path_at(const char *top, const char *commit, const char *path) {
     return path;
 }
 
+bool git_tracks(const char *top, const char *path) {
+    return GIT(top, NULL, "--literal-pathspecs", "ls-files", "--error-unmatch", "--", path);
+}
+
 const char *git_summary(const char *top, const char *commit) {
     const char *summary =
         GIT(top, NULL, "log", "-1", "--no-show-signature", "--format=%h %s", commit);

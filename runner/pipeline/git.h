@@ -13,6 +13,7 @@ const char *git_top(const char *file, GError **error);
 const char *git_commit(const char *top, const char *revision, GError **error);
 // What a Lua file, given from the top, was called in the commit.
 const char *git_path_at(const char *top, const char *commit, const char *path);
+bool git_tracks(const char *top, const char *path);
 // "abc1234 Its subject"
 const char *git_summary(const char *top, const char *commit);
 

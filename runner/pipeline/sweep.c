@@ -1,5 +1,6 @@
 #include "pipeline/sweep.h"
 
+#include "pipeline/lacking.h"
 #include "store/run_folder.h"
 
 void sweep_free(Sweep *sweep) {
@@ -63,6 +64,9 @@ bool sweep_kernel(const Sweep *sweep, const char *build, const char *launch, Ker
     const Build *built = build_pool_wait(sweep->pool, build);
     if (built->ends_the_run)
         return fail(error, "%s", built->note);
+    if (built->status == STATUS_BUILD_FAILED &&
+        !check_nothing_lacking(sweep->old_suite, build, built, error))
+        return false;
     if (built->status != STATUS_BUILT)
         return fail_case(error, built->status, "%s", built->note);
     *kernel = kernel_new(built->digest, built->path, built->launch ? built->launch : launch);

@@ -54,7 +54,7 @@ def test_each_side_finds_its_own_compiler(ps, tmp_path, way):
 def test_a_compiler_that_the_old_side_lacks_is_not_replaced(ps, tmp_path):
     slower_compiler(ps)
     done = ps("run", "suite.lua", "--against", "main", code=3, env=on_path(ps.folder / "out"))
-    assert "the old side is build-failed" in done.out
+    assert "out, which PATH names" in done.err
     elsewhere = ps.script(tmp_path / "bin/kc", COMPILER.format(300)).parent
     done = ps(
         "run", "suite.lua", "--against", "main", code=3, env=on_path(ps.folder / "out", elsewhere)
@@ -140,3 +140,33 @@ def test_a_suite_that_both_sides_have_must_compare_something(ps, old, command):
         "--filter",
         "not suite=demo",
     )
+
+
+ADVICE = "Commit it, make it in the suite's 'prepare' step, or keep it outside the checkout"
+
+
+@pytest.mark.parametrize("way", ["CPATH", "CC", "#include"])
+def test_cases_that_need_an_ignored_folder_do_not_pass_as_added(ps, way):
+    ps.suite(micros="c.n")
+    header = '"out/sdk.h"' if way == "#include" else "<sdk.h>"
+    ps.write("kernel.c", f"#if MICROS > 100\n#include {header}\n#endif\n{KERNEL}")
+    ps.write("out/sdk.h", "")
+    ps.commit("first")
+    env = {"CPATH": {"CPATH": f"{ps.folder}/out"}, "CC": {"CC": f"cc '-I{ps.folder}/out' -O1"}}
+    done = ps("run", "suite.lua", "--against", "main", code=3, env=env.get(way))
+    assert (f"/out, which {way} names" if way in env else "/out/sdk.h. ") in done.err
+    assert "may be" in done.err and ADVICE in done.err
+
+
+def test_a_flag_that_names_an_ignored_folder(ps):
+    ps.suite(kernel='flags = { "-Iout" },')
+    ps.write("out/sdk.h", "")
+    ps.commit("first")
+    assert ADVICE in ps("run", "suite.lua", "--against", "main", code=2).err
+
+
+def test_an_ignored_folder_on_the_path_alone_is_harmless(ps):
+    ps.suite()
+    ps.write("out/tool", "")
+    ps.commit("first")
+    ps("run", "suite.lua", "--against", "main", env=on_path(ps.folder / "out"))

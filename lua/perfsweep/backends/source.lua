@@ -65,9 +65,13 @@ local function search_folder(option, path, place)
   -- A revision cannot be corrected, so there only a folder that the working tree has is missed.
   if tree and not exists then
     local is_in_tree = absolute:sub(1, #tree) == tree
-    exists = not (is_in_tree and select(2, native.resolve(native.checkout .. absolute:sub(#tree + 1))))
-  end
-  if not exists then
+    local twin = native.checkout .. absolute:sub(#tree + 1)
+    if is_in_tree and select(2, native.resolve(twin)) then
+      local message = "the flag %s names %s, which the old revision lacks. "
+        .. "Commit it, make it in the suite's 'prepare' step, or keep it outside the checkout"
+      mistake.raise(mistake.at(place, "flags"), message, option, twin)
+    end
+  elseif not exists then
     local message = "the flag %s names %s, which does not exist; correct it or remove it"
     mistake.raise(mistake.at(place, "flags"), message, option, absolute)
   end
