@@ -21,7 +21,7 @@ DEPENDENCIES = -MMD -MP -MT '$$(BUILD)/$(@:$(BUILD)/%=%)'
 
 SOURCES := $(wildcard runner/*.c runner/*/*.c)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/resources.o
-RESOURCES := $(sort $(wildcard lua/perfsweep/*.lua lua/perfsweep/*/*.lua include/perfsweep/* kernels/* reports/* suites/starter/* suites/selftest/*))
+RESOURCES := $(sort $(wildcard lua/perfsweep/*.lua lua/perfsweep/*/*.lua include/perfsweep/* kernels/* python/*.py reports/* suites/starter/* suites/selftest/*))
 
 .PHONY: all check-packages clean install uninstall dist deb demo test test-all run-tests bench fuzz lint format hip-nvidia
 .DELETE_ON_ERROR:

@@ -1,11 +1,7 @@
 #include "base/checkout.h"
 
 #include "base/files.h"
-
-static bool is_virtual_environment(const char *folder) {
-    return path_exists(path_join(folder, "pyvenv.cfg")) ||
-           path_exists(path_join(folder, "conda-meta"));
-}
+#include "base/python.h"
 
 // `path` has its links resolved.
 static bool is_in_working_tree(const char *checkout, const char *path) {
@@ -18,7 +14,7 @@ static bool is_in_working_tree(const char *checkout, const char *path) {
             return false;
     }
     for (const char *folder = path; strlen(folder) > strlen(checkout); folder = path_folder(folder))
-        if (is_virtual_environment(folder))
+        if (python_is_environment(folder))
             return false;
     return true;
 }
@@ -58,13 +54,45 @@ static const char *value_for_old_side(OldTree old, const char *value) {
     return intern_take(g_strjoinv(":", entries));
 }
 
+const char *old_tree_own_file(const char *tree, const char *name) {
+    return path_join(tree, ".git", "perfsweep", name);
+}
+
+static const char PYTHON_HOOK[] = "python/sitecustomize.py";
+
+bool old_tree_equip(const char *tree, GError **error) {
+    const char *hook = old_tree_own_file(tree, PYTHON_HOOK);
+    return folder_make(path_folder(hook), error) &&
+           file_write(hook, resource_text(PYTHON_HOOK), -1, error);
+}
+
+// What the Python hook must move, or "". Folders put first on PYTHONPATH would not do: a module
+// that the revision lacks there would still come from the working tree.
+static const char *editable_moves(OldTree old) {
+    g_autoptr(GString) moves = g_string_new(NULL);
+    g_autoptr(GPtrArray) paths = python_editable_paths(old.checkout);
+    FOR_EACH (const char, path, paths)
+        if (old_tree_path(old, path) != path)
+            g_string_append_printf(moves, "%s\n%s\n", path, old_tree_path(old, path));
+    return intern(moves->str);
+}
+
 GStrv old_tree_environment(OldTree old) {
     static const char *const OWN[] = {"HOME", "TMPDIR", "OLDPWD", "_", NULL};
     g_autoptr(GStrvBuilder) changes = g_strv_builder_new();
     g_auto(GStrv) names = g_listenv();
+    const char *moves = old.checkout ? editable_moves(old) : "";
+    if (*moves) {
+        const char *hook = path_folder(old_tree_own_file(old.tree, PYTHON_HOOK));
+        const char *rest = g_getenv("PYTHONPATH");
+        g_strv_builder_add(changes, intern_printf("PERFSWEEP_EDITABLE=%s", moves));
+        g_strv_builder_add(changes, rest && *rest ? intern_printf("PYTHONPATH=%s:%s", hook,
+                                                                  value_for_old_side(old, rest))
+                                                  : intern_printf("PYTHONPATH=%s", hook));
+    }
     for (char **name = names; old.checkout && *name; name++) {
         if (g_strv_contains(OWN, *name) || g_str_has_prefix(*name, "XDG_") ||
-            g_str_has_prefix(*name, "PERFSWEEP_"))
+            g_str_has_prefix(*name, "PERFSWEEP_") || (*moves && g_str_equal(*name, "PYTHONPATH")))
             continue;
         const char *value = value_for_old_side(old, g_getenv(*name));
         if (!g_str_equal(value, g_getenv(*name)))

@@ -14,7 +14,13 @@ typedef struct {
 // Where an absolute path of the working tree is in the revision's. Any other path stays as it is.
 const char *old_tree_path(OldTree old, const char *path);
 
-// NAME=VALUE for each variable that leads into the working tree, made to lead into the revision's.
+// A file of ours that lasts as long as the revision's tree, and that git does not see there.
+const char *old_tree_own_file(const char *tree, const char *name);
+// Writes what the variables below need in the tree.
+bool old_tree_equip(const char *tree, GError **error);
+
+// NAME=VALUE for each variable that leads into the working tree, made to lead into the revision's,
+// and for those that do the same to Python's editable installs.
 GStrv old_tree_environment(OldTree old);
 
 // Fails if the old side has used a file of the working tree, or one from elsewhere in place of one

@@ -117,6 +117,8 @@ Suite *open_suite_at(const char *file, const char *revision, const DeviceFacts *
         if (!git_export(top, commit, tree, error) || !file_write(exported, "", -1, error))
             return NULL;
     }
+    if (!old_tree_equip(tree, error))
+        return NULL;
     const char *old_file = file_in_tree(top, commit, tree, file);
     g_autoptr(Suite) suite =
         path_exists(old_file)

@@ -1,6 +1,7 @@
 """Under --against, the old side is built from its own tree, and something is compared."""
 
 import os
+import venv
 
 import pytest
 from project import KERNEL
@@ -170,3 +171,56 @@ def test_an_ignored_folder_on_the_path_alone_is_harmless(ps):
     ps.write("out/tool", "")
     ps.commit("first")
     ps("run", "suite.lua", "--against", "main", env=on_path(ps.folder / "out"))
+
+
+TOOL = """local ps = require("perfsweep")
+return ps.suite({{ name = "t", shapes = {{ {{ n = 1 }} }}, {extra}
+  backend = ps.backend.command({{ command = {{ "sh", "-c", "{command}" }}, parse = function(text) return tonumber(text) end }}) }})"""
+# As setuptools writes it, in short.
+FINDER = """import importlib.util, sys
+MAPPING = {{"cost": {path!r}}}
+class Finder:
+    @staticmethod
+    def find_spec(name, path=None, target=None):
+        if name in MAPPING:
+            return importlib.util.spec_from_file_location(name, MAPPING[name] + "/__init__.py")
+sys.meta_path.append(Finder)
+"""
+IMPORT = "python -c 'import cost'"
+
+
+def slower_package(ps, command=IMPORT, extra=""):
+    """A project whose package has become worse. Gives its site-packages and its variables."""
+    ps.write("t.lua", TOOL.format(command=command, extra=extra))
+    ps.write("src/cost/__init__.py", "print(100)")
+    ps.commit("first")
+    ps.write("src/cost/__init__.py", "print(200.0)")
+    home = ps.folder / "out/venv"
+    venv.create(home, symlinks=True)
+    (site,) = home.glob("lib/python*/site-packages")
+    return site, {**on_path(home / "bin"), "VIRTUAL_ENV": str(home)}
+
+
+def install_finder(ps, site, name):
+    ps.write(site / "cost.pth", f"import {name}")
+    ps.write(site / f"{name}.py", FINDER.format(path=str(ps.folder / "src/cost")))
+
+
+@pytest.mark.parametrize("user", ["tool", "prepare"])
+@pytest.mark.parametrize("install", ["path", "finder"])
+def test_each_side_imports_its_own_editable_package(ps, install, user):
+    prepare = f'prepare = {{ "sh", "-c", "{IMPORT} > time" }},'
+    site, env = slower_package(ps, *(("cat time", prepare) if user == "prepare" else ()))
+    if install == "path":
+        ps.write(site / "__editable__.cost.pth", f"{ps.folder}/src\n")
+    else:
+        install_finder(ps, site, "__editable___cost_finder")
+    done = ps("run", "t.lua", "--against", "main", code=1, env=env)
+    assert float(done.comparison["n=1"]["change_pct"]) == 100
+
+
+def test_an_editable_install_that_cannot_be_led_is_refused(ps):
+    site, env = slower_package(ps)
+    install_finder(ps, site, "_cost_editable")
+    done = ps("run", "t.lua", "--against", "main", code=3, env=env)
+    assert "a file of the working tree" in done.out
