@@ -2,6 +2,7 @@
 
 #include "base/child.h"
 #include "base/files.h"
+#include "base/python.h"
 #include "base/text.h"
 #include "build/builder.h"
 #include "pipeline/git.h"
@@ -62,6 +63,22 @@ Suite *open_suite(const char *file, const DeviceFacts *device, const Settings *s
     g_autoptr(Suite) suite =
         suite_load(file, device, (SuiteInputs){settings->parameters, settings->shapes}, error);
     return suite && prepare(suite, settings, error) ? g_steal_pointer(&suite) : NULL;
+}
+
+// Both sides would use the one copy of a package that the step installs.
+static bool prepare_revision(const Suite *suite, const Settings *settings, GError **error) {
+    const char *packages = python_packages_digest(suite->old_tree.checkout);
+    bool is_prepared = prepare(suite, settings, error);
+    if (packages == python_packages_digest(suite->old_tree.checkout))
+        return is_prepared;
+    g_clear_error(error);
+    return fail(
+        error,
+        "the 'prepare' step of %.10s changed the site-packages of a Python environment that "
+        "both sides use. That environment now holds the old revision's package, so install "
+        "yours again. Make the step install into its own tree (pip install --target), or "
+        "install the package as editable once and take that out of the step",
+        suite->info.commit);
 }
 
 // Where the file is in the revision's tree, which may be under an earlier name.
@@ -137,7 +154,7 @@ Suite *open_suite_at(const char *file, const char *revision, const DeviceFacts *
     if (json_length(suite->prepare) &&
         !(g_file_get_contents(stamp, &done, NULL, NULL) && g_str_equal(done, steps))) {
         path_remove(stamp);
-        if (!prepare(suite, settings, error) || !file_write(stamp, steps, -1, error))
+        if (!prepare_revision(suite, settings, error) || !file_write(stamp, steps, -1, error))
             return NULL;
     }
     return g_steal_pointer(&suite);

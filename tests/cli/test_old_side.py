@@ -224,3 +224,11 @@ def test_an_editable_install_that_cannot_be_led_is_refused(ps):
     install_finder(ps, site, "_cost_editable")
     done = ps("run", "t.lua", "--against", "main", code=3, env=env)
     assert "a file of the working tree" in done.out
+
+
+def test_a_prepare_step_that_installs_for_both_sides_is_refused(ps):
+    install = 'cp -r src/cost "$VIRTUAL_ENV"/lib/python*/site-packages'
+    _, env = slower_package(ps, extra=f"prepare = {{ 'sh', '-c', '{install}' }},")
+    for _ in range(2):
+        done = ps("run", "t.lua", "--against", "main", code=2, env=env)
+        assert "now holds the old revision's package" in done.err
