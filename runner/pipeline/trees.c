@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/python.h"
 #include "base/text.h"
+#include "build/backend.h"
 #include "build/builder.h"
 #include "pipeline/git.h"
 
@@ -114,17 +115,57 @@ static void trim_trees(void) {
     }
 }
 
+static const char *variables_digest(void) {
+    g_autoptr(json_object) no_changes = json_object_new_object();
+    return request_environment_digest(no_changes, variable_may_matter);
+}
+
+// Preparing again would not do: make keeps what it built with other flags.
+static void drop_if_prepared_otherwise(const char *home, const char *variables_file) {
+    const char *variables = file_read_line(variables_file);
+    g_autoptr(FileLock) unused = variables && variables != variables_digest()
+                                     ? file_lock(path_join(home, "users"), NULL, NULL)
+                                     : NULL;
+    if (unused)
+        path_remove(path_join(home, "exported"));
+}
+
+// Only the last preparation counts: other commands may have built over an earlier one.
+static bool prepare_once(const Suite *suite, const char *variables_file, const Settings *settings,
+                         GError **error) {
+    const char *stamp =
+        old_tree_own_file(suite->old_tree.tree, digest_text(path_folder(suite->info.file)));
+    const char *steps = digest_text(json_compact(suite->prepare));
+    const char *variables = file_read_line(variables_file);
+    if (!json_length(suite->prepare))
+        return true;
+    if (variables && variables != variables_digest())
+        return fail(error,
+                    "another run is using %.10s, which it prepared with other environment "
+                    "variables; wait for it to end, or give this run another XDG_CACHE_HOME",
+                    suite->info.commit);
+    if (file_read_line(stamp) == steps)
+        return true;
+    path_remove(stamp);
+    return file_write(variables_file, variables_digest(), -1, error) &&
+           prepare_revision(suite, settings, error) && file_write(stamp, steps, -1, error);
+}
+
 Suite *open_suite_at(const char *file, const char *revision, const DeviceFacts *device,
                      const Settings *settings, GError **error) {
     const char *top = git_top(file, error), *commit = top ? git_commit(top, revision, error) : NULL;
     if (!commit)
         return NULL;
     const char *home = path_join(cache_path("trees"), commit), *tree = path_join(home, "tree"),
-               *exported = path_join(home, "exported");
+               *exported = path_join(home, "exported"),
+               *variables_file = old_tree_own_file(tree, "variables");
     LockWait wait = {"Waiting for another run to prepare that commit.", PREPARE_TIMEOUT_S};
     g_autoptr(FileLock) lock =
         folder_make(home, error) ? file_lock(path_join(home, "lock"), &wait, error) : NULL;
-    g_autoptr(FileLock) in_use = lock ? file_lock_shared(path_join(home, "users"), error) : NULL;
+    if (!lock)
+        return NULL;
+    drop_if_prepared_otherwise(home, variables_file);
+    g_autoptr(FileLock) in_use = file_lock_shared(path_join(home, "users"), error);
     if (!in_use)
         return NULL;
     utime(home, NULL);
@@ -146,16 +187,5 @@ Suite *open_suite_at(const char *file, const char *revision, const DeviceFacts *
         return NULL;
     suite->info.commit = commit;
     suite->tree_in_use = g_steal_pointer(&in_use);
-
-    // Only the last preparation counts: other commands may have built over an earlier one.
-    const char *stamp = path_join(home, digest_text(path_folder(old_file))),
-               *steps = json_compact(suite->prepare);
-    g_autofree char *done = NULL;
-    if (json_length(suite->prepare) &&
-        !(g_file_get_contents(stamp, &done, NULL, NULL) && g_str_equal(done, steps))) {
-        path_remove(stamp);
-        if (!prepare_revision(suite, settings, error) || !file_write(stamp, steps, -1, error))
-            return NULL;
-    }
-    return g_steal_pointer(&suite);
+    return prepare_once(suite, variables_file, settings, error) ? g_steal_pointer(&suite) : NULL;
 }

@@ -232,3 +232,14 @@ def test_a_prepare_step_that_installs_for_both_sides_is_refused(ps):
     for _ in range(2):
         done = ps("run", "t.lua", "--against", "main", code=2, env=env)
         assert "now holds the old revision's package" in done.err
+
+
+def test_the_old_side_is_prepared_afresh_when_the_variables_change(ps):
+    prepare = 'prepare = { "sh", "-c", "test -e time || echo $COST > time" },'
+    ps.write("t.lua", TOOL.format(command="cat time", extra=prepare))
+    ps.commit("first")
+    for cost, job, preparations in ("200", "1", 2), ("100", "2", 2), ("100", "3", 1):
+        (ps.folder / "time").unlink(missing_ok=True)
+        done = ps("run", "t.lua", "--against", "main", env={"COST": cost, "CI_JOB_ID": job})
+        assert float(done.comparison["n=1"]["change_pct"]) == 0
+        assert done.err.count("Preparing in") == preparations
