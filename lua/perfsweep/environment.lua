@@ -1,6 +1,7 @@
 -- The Lua environment in which a suite's file runs.
 local mistake = require("perfsweep.mistake")
 local native = require("perfsweep.native")
+local own_tree = require("perfsweep.own_tree")
 
 local environment = {}
 
@@ -24,27 +25,6 @@ local function guard_globals()
       mistake.raise(mistake.here(), "'%s' is not defined; %s", tostring(name), fix)
     end,
   })
-end
-
----A revision's suite, and the commands that it runs, see the variables that lead into its own tree.
-local function use_own_tree()
-  local values, exports, getenv = {}, "", os.getenv
-  for _, setting in ipairs(native.environment) do
-    local name, value = setting:match("^([^=]*)=(.*)$")
-    values[name] = value
-    if name:find("^[%a_][%w_]*$") and name ~= "PWD" then
-      exports = exports .. ("export %s='%s'; "):format(name, (value:gsub("'", "'\\''")))
-    end
-  end
-  rawset(os, "getenv", function(name)
-    return values[name] or getenv(name)
-  end)
-  for library, name in pairs({ [io] = "popen", [os] = "execute" }) do
-    local run = library[name]
-    rawset(library, name, function(command, ...)
-      return run(command and exports .. command, ...)
-    end)
-  end
 end
 
 local function note_inputs()
@@ -74,7 +54,7 @@ function environment.set_up()
   guard_globals()
   note_inputs()
   if native.checkout then
-    use_own_tree()
+    own_tree.use()
   end
   -- After the built-in modules, so that no file can stand in for one.
   table.insert(package.searchers, 3, search_beside_suite)

@@ -1,4 +1,6 @@
 -- Adapters' functions that the runner calls by number once a tool has written its output.
+local own_tree = require("perfsweep.own_tree")
+
 local hooks = {}
 
 ---@type (fun(text: string, path: string): table)[]
@@ -15,6 +17,7 @@ end
 ---@param path string
 ---@return table
 function hooks.call(number, path)
+  own_tree.spare(path)
   local file <close> = assert(io.open(path, "rb"))
   return registered[number](file:read("a"), path)
 end

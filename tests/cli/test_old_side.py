@@ -243,3 +243,24 @@ def test_the_old_side_is_prepared_afresh_when_the_variables_change(ps):
         done = ps("run", "t.lua", "--against", "main", env={"COST": cost, "CI_JOB_ID": job})
         assert float(done.comparison["n=1"]["change_pct"]) == 0
         assert done.err.count("Preparing in") == preparations
+
+
+@pytest.mark.parametrize(
+    "reading",
+    [
+        'io.open("cfg/cost.lua"):read("a"):match("%d+")',
+        'io.lines("cfg/cost.lua")():match("%d+")',
+        'io.popen("cat cfg/cost.lua"):read("a"):match("%d+")',
+        'dofile("cfg/cost.lua")',
+        'loadfile("FOLDER/cfg/cost.lua")()',
+        '(require("cfg.cost"))',
+    ],
+)
+def test_each_side_reads_its_own_files(ps, reading):
+    command = f'echo " .. {reading.replace("FOLDER", str(ps.folder))} .. "'
+    ps.write("perf/t.lua", TOOL.format(command=command, extra=""))
+    ps.write("cfg/cost.lua", "return 100")
+    ps.commit("first")
+    ps.write("cfg/cost.lua", "return 200")
+    done = ps("run", "perf/t.lua", "--against", "main", code=1)
+    assert float(done.comparison["n=1"]["change_pct"]) == 100
