@@ -60,6 +60,12 @@ const char *git_path_at(const char *top, const char *commit, const char *path) {
     return path;
 }
 
+GStrv git_lua_files_gone(const char *top, const char *commit) {
+    const char *paths = GIT(top, NULL, "-c", "core.quotePath=false", "diff-index", "--no-renames",
+                            "--diff-filter=DMT", "--name-only", commit, "--", "*.lua");
+    return g_strsplit(paths ? paths : "", "\n", -1);
+}
+
 bool git_tracks(const char *top, const char *path) {
     return GIT(top, NULL, "--literal-pathspecs", "ls-files", "--error-unmatch", "--", path);
 }

@@ -13,6 +13,8 @@ const char *git_top(const char *file, GError **error);
 const char *git_commit(const char *top, const char *revision, GError **error);
 // What a Lua file, given from the top, was called in the commit.
 const char *git_path_at(const char *top, const char *commit, const char *path);
+// The Lua files of the commit that the checkout has lost or changed, from the top.
+GStrv git_lua_files_gone(const char *top, const char *commit);
 bool git_tracks(const char *top, const char *path);
 // "abc1234 Its subject"
 const char *git_summary(const char *top, const char *commit);

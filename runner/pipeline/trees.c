@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "build/backend.h"
 #include "build/builder.h"
+#include "pipeline/counterpart.h"
 #include "pipeline/git.h"
 
 #include <stdlib.h>
@@ -80,17 +81,6 @@ static bool prepare_revision(const Suite *suite, const Settings *settings, GErro
         "yours again. Make the step install into its own tree (pip install --target), or "
         "install the package as editable once and take that out of the step",
         suite->info.commit);
-}
-
-// Where the file is in the revision's tree, which may be under an earlier name.
-static const char *file_in_tree(const char *top, const char *commit, const char *tree,
-                                const char *file) {
-    const char *folder = path_real(path_folder(file));
-    const char *within = path_join(g_str_has_prefix(folder, top) ? folder + strlen(top) : "",
-                                   intern_take(g_path_get_basename(file)));
-    within += *within == '/';
-    return path_join(tree, path_exists(path_join(tree, within)) ? within
-                                                                : git_path_at(top, commit, within));
 }
 
 static double last_used_s(const char *home) {
@@ -177,12 +167,8 @@ Suite *open_suite_at(const char *file, const char *revision, const DeviceFacts *
     }
     if (!old_tree_equip(tree, error))
         return NULL;
-    const char *old_file = file_in_tree(top, commit, tree, file);
-    g_autoptr(Suite) suite =
-        path_exists(old_file)
-            ? suite_load(old_file, device,
-                         (SuiteInputs){settings->parameters, settings->shapes, {top, tree}}, error)
-            : NULL;
+    SuiteInputs inputs = {settings->parameters, settings->shapes, {top, tree}};
+    g_autoptr(Suite) suite = load_counterpart(file, commit, device, inputs, error);
     if (!suite)
         return NULL;
     suite->info.commit = commit;

@@ -264,3 +264,18 @@ def test_each_side_reads_its_own_files(ps, reading):
     ps.write("cfg/cost.lua", "return 200")
     done = ps("run", "perf/t.lua", "--against", "main", code=1)
     assert float(done.comparison["n=1"]["change_pct"]) == 100
+
+
+def test_a_suite_that_moved_is_followed_by_its_name(ps):
+    ps.write("t.lua", TOOL.format(command="echo 100", extra=""))
+    ps.write("module.lua", 'require("perfsweep")')
+    ps.commit("first")
+    for gone in "t.lua", "module.lua":
+        (ps.folder / gone).unlink()
+    moved = TOOL.format(command="echo 200", extra="").replace(" ", "\t ")
+    ps.write("perf/moved.lua", moved)
+    ps.write("perf/new.lua", moved.replace('"t"', '"new"'))
+    ps("run", "perf/moved.lua", "--against", "main", code=1)
+    assert "which has no" in ps("run", "perf/new.lua", "--against", "main", code=3).out
+    culprit = ps.commit("move")
+    assert culprit in ps("bisect", "perf/moved.lua", "--good", "HEAD~").out
