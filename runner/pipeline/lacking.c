@@ -50,17 +50,23 @@ static const char *lacking_by_search(OldTree old, const Build *build) {
     return NULL;
 }
 
-bool check_nothing_lacking(const Suite *old, const char *request, const Build *build,
-                           GError **error) {
+static bool refuse(const char *what, const char *note, const char *lacking, GError **error) {
+    return fail(error,
+                "%s of the old side failed (%s). The cause may be that the old revision lacks %s. "
+                "Commit it, make it in the suite's 'prepare' step, or keep it outside the checkout",
+                what, note, lacking);
+}
+
+bool check_failed_build(const Suite *old, const char *request, const Build *build, GError **error) {
     g_autoptr(json_object) parsed = json_parse(request);
     if (!old || json_get_text(parsed, "tree") != old->old_tree.tree)
         return true;
     const char *lacking = lacking_by_variable(old);
     lacking = lacking ? lacking : lacking_by_search(old->old_tree, build);
-    return !lacking ||
-           fail(error,
-                "a build of the old side failed (%s). The cause may be that the old revision lacks "
-                "%s. Commit it, make it in the suite's 'prepare' step, or keep it outside the "
-                "checkout",
-                build->note, lacking);
+    return !lacking || refuse("a build", build->note, lacking, error);
+}
+
+bool check_old_result(const Suite *old, const Result *result, GError **error) {
+    const char *lacking = old && result->status == STATUS_CRASHED ? lacking_by_variable(old) : NULL;
+    return !lacking || refuse("a case", result->note, lacking, error);
 }

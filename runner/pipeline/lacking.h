@@ -5,6 +5,7 @@
 #include "build/pool.h"
 #include "suite/suite.h"
 
-// Fails if the failed build is of `old`, which may be NULL, and may have failed for such a lack.
-bool check_nothing_lacking(const Suite *old, const char *request, const Build *build,
-                           GError **error);
+// Each fails if such a lack may be the cause. `old` is NULL when no revision is compared with.
+bool check_failed_build(const Suite *old, const char *request, const Build *build, GError **error);
+// For a tool or a library that does not start.
+bool check_old_result(const Suite *old, const Result *result, GError **error);

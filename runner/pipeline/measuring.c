@@ -1,6 +1,7 @@
 #include "pipeline/measuring.h"
 
 #include "pipeline/best_of.h"
+#include "pipeline/lacking.h"
 #include "pipeline/scope.h"
 #include "pipeline/trial.h"
 
@@ -24,6 +25,8 @@ static bool check_base_problem(const Station *station, void *planned_cases, void
                            &memory, &tried, error))
             return false;
         sweep_keep(sweep, sweep->base->results, tried.result);
+        if (!check_old_result(sweep->old_suite, tried.result, error))
+            return false;
         progress_step(progress);
     }
     return true;

@@ -65,7 +65,7 @@ bool sweep_kernel(const Sweep *sweep, const char *build, const char *launch, Ker
     if (built->ends_the_run)
         return fail(error, "%s", built->note);
     if (built->status == STATUS_BUILD_FAILED &&
-        !check_nothing_lacking(sweep->old_suite, build, built, error))
+        !check_failed_build(sweep->old_suite, build, built, error))
         return false;
     if (built->status != STATUS_BUILT)
         return fail_case(error, built->status, "%s", built->note);

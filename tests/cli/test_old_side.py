@@ -279,3 +279,11 @@ def test_a_suite_that_moved_is_followed_by_its_name(ps):
     assert "which has no" in ps("run", "perf/new.lua", "--against", "main", code=3).out
     culprit = ps.commit("move")
     assert culprit in ps("bisect", "perf/moved.lua", "--good", "HEAD~").out
+
+
+def test_a_tool_that_the_old_side_lacks_ends_the_run(ps):
+    ps.write("t.lua", TOOL.format(command="ignored-bench", extra=""))
+    ps.script("out/ignored-bench", "echo 100")
+    ps.commit("first")
+    done = ps("run", "t.lua", "--against", "main", code=3, env=on_path(ps.folder / "out"))
+    assert "/out, which PATH names" in done.err and ADVICE in done.err
