@@ -3,28 +3,34 @@
 perfsweep puts this on the old side's PYTHONPATH. Python runs it after the .pth files.
 """
 
+from __future__ import annotations
+
 import os
 import sys
+from collections.abc import Iterable, Sequence
+from importlib.machinery import ModuleSpec
+from types import ModuleType
 
 # Each path of the working tree is followed by the same in the revision's.
 PATHS = os.environ.get("PERFSWEEP_EDITABLE", "").split("\n")
 MOVED = dict(zip(PATHS[::2], PATHS[1::2]))
 
 
-def moved(path):
+def moved(path: str) -> str:
     return MOVED.get(os.path.normpath(path), path)
 
 
-def is_within(path, folders):
+def is_within(path: str, folders: Iterable[str]) -> bool:
     return any((path + os.sep).startswith(folder + os.sep) for folder in folders)
 
 
 class Guard:
     """Refuses what another kind of editable install still finds in the working tree."""
 
-    @classmethod
-    def find_spec(cls, name, path=None, target=None):
-        later = sys.meta_path[sys.meta_path.index(cls) + 1 :]
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        later = sys.meta_path[sys.meta_path.index(self) + 1 :]
         specs = (each.find_spec(name, path, target) for each in later if hasattr(each, "find_spec"))
         spec = next(filter(None, specs), None)
         origin = spec and spec.origin or ""
@@ -44,7 +50,7 @@ for name, finder in list(sys.modules.items()):
             finder.MAPPING[package] = moved(path)
         for paths in getattr(finder, "NAMESPACES", {}).values():
             paths[:] = map(moved, paths)
-sys.meta_path.insert(0, Guard)
+sys.meta_path.insert(0, Guard())
 
 # The installation may have a module of this name too.
 sys.path.remove(os.path.dirname(__file__))
