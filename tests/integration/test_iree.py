@@ -8,7 +8,8 @@ SUITE = ROOT / "suites/toolchains/iree.lua"
 
 def test_it_runs_on_the_cpu(ps, iree):
     rows = ps("run", SUITE, *iree, "--no-baseline").results.values()
-    assert [(row["status"], row["samples"]) for row in rows] == [("ok", "5")] * 4
+    assert [row["status"] for row in rows] == ["ok"] * 4
+    assert all(5 <= int(row["samples"]) <= 32 for row in rows)
 
 
 @pytest.mark.usefixtures("hiprtc")

@@ -133,7 +133,7 @@ def test_the_suite_on_the_suites_page(ps):
 
 
 # .ci/run itself calls the first three, and one benchmark stands for all.
-NOT_HERE = {("test",), ("test-all",), ("lint",), ("bench",)}
+NOT_HERE = {("test",), ("test-all",), ("lint",), ("bench",), ("bench", "BENCH=campaign")}
 
 
 def test_the_make_commands(tmp_path):
