@@ -44,6 +44,10 @@ bool is_input(const char *path) {
     return memo_recall(&inputs, path_real(path));
 }
 
+void inputs_forget(void) {
+    memo_clear(&inputs);
+}
+
 const char *cache_path(const char *name) {
     return path_absolute(path_join(g_get_user_cache_dir(), "perfsweep", name));
 }

@@ -16,6 +16,7 @@ bool path_is_within(const char *path, const char *folder);
 // The files that this command has read for the user, which it must not replace or remove.
 void input_remember(const char *path);
 bool is_input(const char *path);
+void inputs_forget(void);
 
 // A place under $XDG_CACHE_HOME/perfsweep.
 const char *cache_path(const char *name);

@@ -108,5 +108,7 @@ ExitCode sweep_and_present(const Options *options, GError **error) {
         say("%s was finished already, and nothing has changed since.", settings.out);
         return finish_run(earlier, options, error);
     }
+    // So far only the run that is to be finished was read, and its files will be replaced.
+    inputs_forget();
     return (options->slurm ? sweep_on_slurm : sweep_here)(options, &settings, error);
 }
