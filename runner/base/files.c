@@ -46,6 +46,7 @@ bool is_input(const char *path) {
 
 void inputs_forget(void) {
     memo_clear(&inputs);
+    inputs = (Memo){0};
 }
 
 const char *cache_path(const char *name) {
