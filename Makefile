@@ -19,7 +19,7 @@ BASE_FLAGS := -std=c11 -D_GNU_SOURCE -Irunner -Iinclude $(WARNINGS)
 # The target is named through the variable, so its headers count however BUILD is spelt next time.
 DEPENDENCIES = -MMD -MP -MT '$$(BUILD)/$(@:$(BUILD)/%=%)'
 
-SOURCES := $(wildcard runner/*.c runner/*/*.c)
+SOURCES := $(wildcard runner/*.c runner/*/*.c runner/report/*/*.c)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/resources.o
 RESOURCES := $(sort $(wildcard lua/perfsweep/*.lua lua/perfsweep/*/*.lua include/perfsweep/* kernels/* python/*.py reports/* suites/starter/* suites/selftest/*))
 

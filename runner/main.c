@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "build/builder.h"
 #include "cli/commands.h"
-#include "measure/worker.h"
+#include "worker/worker.h"
 
 #include <stdio.h>
 

@@ -1,16 +1,16 @@
 -- The functions that runner/suite/ calls.
-local axis = require("perfsweep.axis")
-local cases = require("perfsweep.cases")
-local command_line = require("perfsweep.command_line")
-local device_facts = require("perfsweep.device_facts")
-local environment = require("perfsweep.environment")
-local kernel = require("perfsweep.kernel")
-local mistake = require("perfsweep.mistake")
+local axis = require("perfsweep.suite.axis")
+local cases = require("perfsweep.suite.cases")
+local command_line = require("perfsweep.base.command_line")
+local device_facts = require("perfsweep.device.device_facts")
+local environment = require("perfsweep.suite.environment")
+local kernel = require("perfsweep.kernel.kernel")
+local mistake = require("perfsweep.base.mistake")
 local native = require("perfsweep.native")
-local parameters = require("perfsweep.parameters")
+local parameters = require("perfsweep.suite.parameters")
 local perfconfig = require("perfsweep.perfconfig")
-local suite = require("perfsweep.suite")
-local tables = require("perfsweep.tables")
+local suite = require("perfsweep.suite.suite")
+local tables = require("perfsweep.base.tables")
 
 local host = {}
 
@@ -129,8 +129,8 @@ function host.perfconfig_fields(text, arch, dtype)
   return fields
 end
 
-host.occupancy = require("perfsweep.occupancy").of
-host.call_hook = require("perfsweep.hooks").call
+host.occupancy = require("perfsweep.device.occupancy").of
+host.call_hook = require("perfsweep.suite.hooks").call
 
 ---@return table
 function host.device_traits()

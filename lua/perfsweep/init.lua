@@ -1,22 +1,22 @@
 -- The API of suites: local ps = require("perfsweep")
-local arguments = require("perfsweep.arguments")
-local axis = require("perfsweep.axis")
+local arguments = require("perfsweep.kernel.arguments")
+local axis = require("perfsweep.suite.axis")
 local blas_bench = require("perfsweep.adapters.blas_bench")
-local check = require("perfsweep.check")
+local check = require("perfsweep.base.check")
 local compile_backend = require("perfsweep.backends.compile")
-local hardware = require("perfsweep.hardware")
+local hardware = require("perfsweep.device.hardware")
 local native = require("perfsweep.native")
 local source_backend = require("perfsweep.backends.source")
 local vendor_blas = require("perfsweep.adapters.vendor_blas")
 
 ---@class perfsweep
 local ps = {
-  suite = require("perfsweep.suite").new,
-  param = require("perfsweep.parameters").get,
-  path_param = require("perfsweep.parameters").path,
+  suite = require("perfsweep.suite.suite").new,
+  param = require("perfsweep.suite.parameters").get,
+  path_param = require("perfsweep.suite.parameters").path,
   range = axis.range,
   pow2 = axis.pow2,
-  tuned = require("perfsweep.tuned").new,
+  tuned = require("perfsweep.tuned.tuned").new,
 
   input = arguments.input,
   output = arguments.output,
@@ -50,7 +50,7 @@ local ps = {
     conv = require("perfsweep.ops.conv"),
     attention = require("perfsweep.ops.attention"),
   }, "op"),
-  shapes = require("perfsweep.shapes").load,
+  shapes = require("perfsweep.shapes.shapes").load,
   perfconfig = require("perfsweep.perfconfig"),
   hardware = check.strict({
     has = hardware.has,

@@ -16,7 +16,8 @@
 ---@class perfsweep.native
 ---@field device perfsweep.Device
 ---@field parameters table<string, string> From --set.
----@field fixed_columns string Names that no value may take, with spaces between.
+---@field fixed_columns string The tables' own columns, with spaces between.
+---@field reserved_names string Those of them that no value may take.
 ---@field file string The suite's file, as the user named it.
 ---@field shapes_file? string From --shapes.
 ---@field folder string Its folder, as an absolute path.

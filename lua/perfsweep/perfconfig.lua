@@ -1,5 +1,5 @@
 -- rocMLIR's perfConfig strings, by named field.
-local hardware = require("perfsweep.hardware")
+local hardware = require("perfsweep.device.hardware")
 
 local perfconfig = {}
 

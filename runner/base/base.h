@@ -11,7 +11,7 @@
 #include <string.h>
 #include <time.h>
 
-#define PERFSWEEP_VERSION "0.2.0"
+#define PERFSWEEP_VERSION "0.3.0"
 
 // Visits a GPtrArray, which may grow meanwhile. It must not hold NULL.
 #define FOR_EACH(Type, item, array)                                                                \

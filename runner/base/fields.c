@@ -52,12 +52,25 @@ void fields_from_json(const Field *fields, void *record, json_object *object) {
         case FIELD_FLAG:
             MEMBER(bool, record, field) = json_object_get_boolean(json_get(object, field->name));
             break;
+        case FIELD_NAMES:
+            MEMBER(const Names *, record, field) = names_parse(json_get_text(object, field->name));
+            break;
         case FIELD_CHOICE: {
             int index = choice_index(field->choices, json_get_text(object, field->name));
             MEMBER(int, record, field) = MAX(index, 0);
         }
         }
     }
+}
+
+bool fields_check_json(const Field *fields, json_object *object, GError **error) {
+    for (const Field *field = fields; field->name; field++) {
+        const char *text = field->kind == FIELD_CHOICE ? json_get_text(object, field->name) : NULL;
+        if (text && choice_index(field->choices, text) < 0)
+            return fail(error, "%s is '%s'; %s", field->name, text,
+                        text_suggest(text, field->choices));
+    }
+    return true;
 }
 
 const char *field_format(const Field *field, const void *record,
@@ -81,6 +94,8 @@ const char *field_format(const Field *field, const void *record,
         return digits;
     case FIELD_FLAG:
         return MEMBER(bool, record, field) ? "true" : NULL;
+    case FIELD_NAMES:
+        return names_text(MEMBER(const Names *, record, field));
     case FIELD_CHOICE: {
         const char *name = field->choices[MEMBER(int, record, field)];
         return *name ? name : NULL;
@@ -114,6 +129,9 @@ bool field_parse(const Field *field, void *record, const char *cell, GError **er
         return true;
     case FIELD_FLAG:
         MEMBER(bool, record, field) = cell && g_ascii_strcasecmp(cell, "true") == 0;
+        return true;
+    case FIELD_NAMES:
+        MEMBER(const Names *, record, field) = names_parse(cell);
         return true;
     case FIELD_CHOICE:
         cell = cell ? cell : "";

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "base/names.h"
 
 #include <stddef.h>
 
@@ -11,6 +12,7 @@ typedef enum {
     FIELD_INTEGER, // gint64; zero when absent
     FIELD_FLAG,    // bool
     FIELD_CHOICE,  // an enum, written as its entry in `choices`
+    FIELD_NAMES,   // a set of names
 } FieldKind;
 
 // A table of fields ends with a zeroed one.
@@ -38,6 +40,8 @@ void fields_clear(const Field *fields, void *record);
 
 json_object *fields_to_json(const Field *fields, const void *record);
 void fields_from_json(const Field *fields, void *record, json_object *object);
+// For JSON from a file: fails on a choice that this program does not know.
+bool fields_check_json(const Field *fields, json_object *object, GError **error);
 
 // The field as a table cell, or NULL when it is absent. Numbers are printed into `digits`.
 const char *field_format(const Field *field, const void *record,

@@ -11,7 +11,7 @@
 
 void process_settle_environment(void) {
     // Git sets these for a hook. They override -C, and would aim a checkout at the user's index.
-    const char *const *misleading = COMMAND(
+    const char *const *misleading = TEXTS(
         "GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE",
         "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_SHALLOW_FILE",
         "GIT_PREFIX",

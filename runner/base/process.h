@@ -1,9 +1,7 @@
 // Short commands that are run to their end. Arguments never pass through a shell.
 #pragma once
 
-#include "base/base.h"
-
-#define COMMAND(...) ((const char *const[]){__VA_ARGS__, NULL})
+#include "base/names.h"
 
 // Clears the variables that would mislead the programs that we run. Call it before any thread.
 void process_settle_environment(void);

@@ -90,7 +90,7 @@ const char *fingerprint_linked(const char *path, const char *(*of_file)(const ch
     const char *listing = memo_recall(&memo, key);
     if (!listing) {
         // Fails for what is not linked dynamically, which then has no libraries.
-        char *output = process_output(NULL, COMMAND("ldd", path), NULL);
+        char *output = process_output(NULL, TEXTS("ldd", path), NULL);
         listing = memo_keep(&memo, key, output ? intern_take(output) : "");
     }
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);

@@ -1,4 +1,4 @@
-#include "pipeline/accept.h"
+#include "workflow/accept.h"
 #include "cli/commands.h"
 #include "store/run_folder.h"
 
@@ -15,7 +15,7 @@ const Command ACCEPT_COMMAND = {
     "accept",
     "RUN",
     "Make a run, or its filtered cases, the baseline.",
-    "baselines filter reason prune environment",
+    TEXTS("baselines", "filter", "reason", "prune", "environment"),
     "  perfsweep accept perf-runs/20270102-031500 --reason 'bounds checks cost 3%'\n"
     "  perfsweep accept perf-runs/20270102-031500 --filter 'dtype=f16'\n",
     1,

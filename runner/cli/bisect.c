@@ -1,8 +1,8 @@
-#include "pipeline/bisect.h"
+#include "workflow/bisect.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "pipeline/git.h"
 #include "report/wording.h"
+#include "vcs/git.h"
 
 #include <stdio.h>
 
@@ -34,7 +34,8 @@ const Command BISECT_COMMAND = {
     "bisect",
     "SUITE",
     "Find the commit that slowed a case. Your checkout is left alone.",
-    "good bad filter out device level set threshold budget timeout jobs cache",
+    TEXTS("good", "bad", "repository", "filter", "out", "device", "level", "set", "threshold",
+          "budget", "timeout", "jobs", "cache"),
     "  perfsweep bisect suites/gemm.lua --good v1.2 --filter 'dtype=f16 layout=NT'\n",
     1,
     1,

@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "pipeline/probe.h"
+#include "execute/probe.h"
 
 #include <stdio.h>
 
@@ -34,7 +34,7 @@ static ExitCode devices(const Options *options G_GNUC_UNUSED, GError **error G_G
 const Command DEVICES_COMMAND = {"devices",
                                  "",
                                  "Show the devices that were found, and why the others were not.",
-                                 "",
+                                 (const char *const[]){NULL},
                                  "  perfsweep devices\n",
                                  0,
                                  0,

@@ -1,7 +1,7 @@
 // --dry-run: a table of what each level would take.
 #include "base/text.h"
 #include "cli/sweeping.h"
-#include "pipeline/forecast.h"
+#include "plan/forecast.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "history/adding.h"
-#include "report/site.h"
+#include "report/site/site.h"
 
 #include <stdio.h>
 
@@ -55,7 +55,7 @@ const Command HISTORY_COMMAND = {
     "history",
     "add RUN... | report",
     "Keep runs in a database, and write its site of trends and changes.",
-    "db out",
+    TEXTS("db", "out"),
     "  perfsweep history add perf-runs/* --db perf-history.db\n"
     "  perfsweep history report --db perf-history.db --out site\n",
     1,

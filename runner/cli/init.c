@@ -19,7 +19,7 @@ const Command INIT_COMMAND = {
     "init",
     "[DIR]",
     "Write a starter suite and its kernels into DIR (default: suites).",
-    "",
+    (const char *const[]){NULL},
     "  perfsweep init\n",
     0,
     1,

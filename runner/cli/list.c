@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
-#include "pipeline/probe.h"
-#include "pipeline/session.h"
+#include "execute/probe.h"
+#include "plan/session.h"
 
 #include <stdio.h>
 
@@ -65,7 +65,7 @@ const Command LIST_COMMAND = {
     "list",
     "SUITE...",
     "Print the cases, one a line. Each line is a --filter for its case.",
-    "device arch level filter shapes set skipped",
+    TEXTS("device", "arch", "level", "filter", "shapes", "set", "skipped"),
     "  perfsweep list suites/gemm.lua --level quick\n"
     "  perfsweep list suites/gemm.lua --arch gfx942 --filter 'k>=4096'\n",
     1,

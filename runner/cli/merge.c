@@ -30,7 +30,7 @@ const Command MERGE_COMMAND = {
     "merge",
     "RUN...",
     "Join the shards of a run, and gate them as one.",
-    "out accept baselines reason db split",
+    TEXTS("out", "accept", "baselines", "reason", "db", "split"),
     "  perfsweep merge shard-1 shard-2 shard-3 --out night\n",
     1,
     G_MAXUINT,

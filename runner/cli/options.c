@@ -2,7 +2,17 @@
 
 #include "base/text.h"
 
-typedef enum { FLAG, TEXT, AMOUNT, COUNT, LEVEL, CACHE, PARAMETER, SBATCH } OptionKind;
+typedef enum {
+    FLAG,
+    TEXT,
+    AMOUNT,
+    COUNT,
+    LEVEL,
+    CACHE,
+    PARAMETER,
+    OLD_PARAMETER,
+    SBATCH
+} OptionKind;
 
 typedef struct {
     const char *name;
@@ -41,6 +51,11 @@ static const Option OPTIONS[] = {
     {"check-only", FLAG, OWN(check_only), NULL, "Build and verify, with no timing"},
     {"against", TEXT, SETTING(against), "REV",
      "Compare with a git revision in place of the baseline"},
+    {"against-set", OLD_PARAMETER, 0, "NAME=VALUE",
+     "Compare with the suite as it is with this parameter, such as another install; may be "
+     "repeated"},
+    {"repository", TEXT, SETTING(repository), "DIR",
+     "The git checkout that the revisions are of, if the suite lies outside it"},
     {"across", TEXT, SETTING(across), "AXIS=A:B", "Compare two values of an axis within the run"},
     {"dry-run", FLAG, OWN(dry_run), NULL, "Count each level's cases and estimate its time"},
     {"resume", FLAG, SETTING(resume), NULL, "Finish the run in --out, or the last unfinished one"},
@@ -67,12 +82,13 @@ static const Option OPTIONS[] = {
 
 // What would otherwise be ignored in silence.
 static const struct {
-    const char *option, *idle_options, *why;
+    const char *option, *const *idle_options, *why;
 } EXCLUSIONS[] = {
-    {"check-only", "threshold budget cache db", "nothing is timed"},
-    {"no-baseline", "baselines", "no baseline is read"},
-    {"against", "baselines", "no baseline is read"},
-    {"across", "baselines", "no baseline is read"},
+    {"check-only", TEXTS("threshold", "budget", "cache", "db"), "nothing is timed"},
+    {"no-baseline", TEXTS("baselines"), "no baseline is read"},
+    {"against-set", TEXTS("baselines"), "no baseline is read"},
+    {"against", TEXTS("baselines"), "no baseline is read"},
+    {"across", TEXTS("baselines"), "no baseline is read"},
 };
 
 static const struct {
@@ -81,6 +97,8 @@ static const struct {
 } NEEDS[] = {
     {NULL, "sbatch", "slurm", "passes options to Slurm"},
     {"run", "reason", "accept", "is stored with a baseline"},
+    {"run", "repository", "against", "says where a revision is"},
+    {"tune", "repository", "against", "says where a revision is"},
     {"merge", "reason", "accept", "is stored with a baseline"},
     {"merge", "baselines", "accept", "says where a run is stored"},
 };
@@ -89,7 +107,7 @@ static const double DEFAULT_TIMEOUT_S = 120, DEFAULT_SHARE_PCT = 93;
 enum { MOST_COUNT = 100000 };
 
 // They outlive the call that fills them.
-static GPtrArray *parameters, *sbatch_options, *forwarded;
+static GPtrArray *parameters, *old_parameters, *sbatch_options, *forwarded;
 static char **operands;
 static GHashTable *given; // from each option's name, or `--set NAME`, to its value
 
@@ -117,12 +135,13 @@ static bool read_amount(const char *name, const char *value, double *amount, GEr
 
 // Two filters must both hold. Any other second value would replace the first.
 static bool check_once(const Option *option, const char *name, const char *value, GError **error) {
-    const char *setting = option->kind == PARAMETER
+    const char *setting = option->kind == PARAMETER || option->kind == OLD_PARAMETER
                               ? intern_printf("%s %s", name, intern_until(value, "="))
                               : intern(name);
     const char *earlier = g_hash_table_lookup(given, setting);
     value = intern(value ? value : "");
     g_hash_table_insert(given, (char *)setting, (char *)value);
+    g_hash_table_insert(given, (char *)intern(name), (char *)value);
     return !earlier || earlier == value || option->kind == SBATCH ||
            g_str_equal(option->name, "filter") ||
            fail(error, "%s is given twice, as '%s' and as '%s'; keep one", setting, earlier, value);
@@ -144,10 +163,13 @@ static void say_what_dry_run_leaves(void) {
 static bool check_combinations(const Command *command, GError **error) {
     if (is_given("dry-run"))
         say_what_dry_run_leaves();
+    if (is_given("shard") && (is_given("slurm") || is_given("accept")))
+        return fail(error, "--shard is one part of a run, so it goes with neither --slurm nor "
+                           "--accept; accept with: perfsweep merge --accept");
     for (size_t i = 0; i < G_N_ELEMENTS(EXCLUSIONS); i++)
         for (const Option *idle = OPTIONS; idle < OPTIONS + G_N_ELEMENTS(OPTIONS); idle++)
             if (is_given(EXCLUSIONS[i].option) && is_given(idle->name) &&
-                names_contain(EXCLUSIONS[i].idle_options, idle->name))
+                g_strv_contains(EXCLUSIONS[i].idle_options, idle->name))
                 return fail(error, "--%s does nothing with --%s, since %s; leave one out",
                             idle->name, EXCLUSIONS[i].option, EXCLUSIONS[i].why);
     for (size_t i = 0; i < G_N_ELEMENTS(NEEDS); i++)
@@ -166,7 +188,9 @@ static gboolean take_option(const char *name, const char *value, void *options, 
     int index;
     if (!check_once(option, name, value, error))
         return false;
-    if (!names_contain("out resume slurm sbatch accept reason db split", option->name))
+    if (!g_strv_contains(
+            TEXTS("out", "resume", "slurm", "sbatch", "accept", "reason", "db", "split"),
+            option->name))
         g_ptr_array_add(forwarded,
                         (char *)(value ? intern_printf("%s=%s", name, value) : intern(name)));
     switch (option->kind) {
@@ -176,7 +200,8 @@ static gboolean take_option(const char *name, const char *value, void *options, 
                fail(error, "--sbatch %s: give one whole option, as in --sbatch=--partition=gpu",
                     value);
     case FLAG:
-        return *(bool *)member = true;
+        *(bool *)member = true;
+        return true;
     case TEXT:
         if (*(const char **)member && g_str_equal(option->name, "filter"))
             value = intern_printf("(%s) and (%s)", *(const char **)member, value);
@@ -195,9 +220,11 @@ static gboolean take_option(const char *name, const char *value, void *options, 
         *(const char **)member = intern(value);
         return choose(name, value, CACHE_MODES, &index, error);
     case PARAMETER:
-        g_ptr_array_add(parameters, (char *)intern(value));
+    case OLD_PARAMETER:
+        g_ptr_array_add(option->kind == PARAMETER ? parameters : old_parameters,
+                        (char *)intern(value));
         return (*value != '=' && strchr(value, '=')) ||
-               fail(error, "--set %s: write NAME=VALUE", value);
+               fail(error, "%s %s: write NAME=VALUE", name, value);
     }
     return false;
 }
@@ -256,20 +283,22 @@ bool options_parse(const Command *command, char **argv, Options *options, GError
                              .jobs = (int)g_get_num_processors(),
                          }};
     parameters = g_ptr_array_new_null_terminated(1, NULL, true);
+    old_parameters = g_ptr_array_new_null_terminated(1, NULL, true);
     sbatch_options = g_ptr_array_new_null_terminated(1, NULL, true);
     forwarded = g_ptr_array_new_null_terminated(1, NULL, true);
     given = g_hash_table_new(NULL, NULL);
     g_ptr_array_add(forwarded, (char *)command->name);
     g_set_prgname(intern_printf("perfsweep %s", command->name));
-    g_auto(GStrv) names = g_strsplit(command->options, " ", -1);
-    g_autoptr(GOptionContext) context = context_for(command, (const char *const *)names, options);
+    g_autoptr(GOptionContext) context = context_for(command, command->options, options);
     g_auto(GStrv) rest = g_strdupv(argv);
     if (!g_option_context_parse_strv(context, &rest, error)) {
         if (g_error_matches(*error, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION))
-            explain_unknown(command, argv, (const char *const *)names, error);
+            explain_unknown(command, argv, command->options, error);
         return false;
     }
     options->settings.parameters = (const char *const *)parameters->pdata;
+    if (old_parameters->len)
+        options->settings.against_parameters = (const char *const *)old_parameters->pdata;
     options->settings.suites = options->operands = (const char *const *)operands;
     options->operand_count = operands ? g_strv_length(operands) : 0;
     g_ptr_array_add(forwarded, "--");

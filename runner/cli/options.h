@@ -2,7 +2,7 @@
 #pragma once
 
 #include "judge/gate.h"
-#include "pipeline/settings.h"
+#include "model/settings.h"
 
 typedef struct {
     Settings settings;
@@ -20,8 +20,8 @@ typedef struct {
 typedef struct {
     const char *name, *operands;
     const char *summary;
-    const char *options;  // their names, with spaces between
-    const char *examples; // one a line
+    const char *const *options; // their names
+    const char *examples;       // one a line
     guint least_operands, most_operands;
     // Sets `error` when it returns EXIT_BAD_INPUT, and may when it returns EXIT_CANNOT_SAY.
     ExitCode (*run)(const Options *options, GError **error);

@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "history/database.h"
 #include "report/reports.h"
-#include "report/tuning.h"
+#include "report/text/tuning.h"
 
 #include <stdio.h>
 

@@ -18,7 +18,7 @@ const Command REPORT_COMMAND = {
     "report",
     "RUN",
     "Write a run's reports again. Needs no device.",
-    "db split",
+    TEXTS("db", "split"),
     "  perfsweep report perf-runs/20270102-031500\n",
     1,
     1,

@@ -5,12 +5,12 @@ static ExitCode run(const Options *asked, GError **error) {
     Options options = *asked;
     Settings *settings = &options.settings;
     settings->job = options.check_only ? JOB_CHECK : JOB_TIME;
-    bool both_untimed = settings->no_baseline && options.check_only;
-    if (options.accept + options.check_only + settings->no_baseline + !!settings->against +
-            !!settings->across - both_untimed >
-        1) {
-        fail(error,
-             "use only one of --accept, --no-baseline, --check-only, --against and --across");
+    bool compares_nothing = settings->no_baseline || options.check_only;
+    bool has_old_suite = settings->against || settings->against_parameters;
+    int purposes = options.accept + compares_nothing + has_old_suite + (settings->across != NULL);
+    if (purposes > 1) {
+        fail(error, "use only one of --accept, --no-baseline, --check-only, --against (or "
+                    "--against-set) and --across");
         return EXIT_BAD_INPUT;
     }
     return sweep_and_present(&options, error);
@@ -20,10 +20,10 @@ const Command RUN_COMMAND = {
     "run",
     "SUITE...",
     "Build, check and time the cases, compare them with the baseline, and write the reports.",
-    "db split out baselines device level filter shapes set threshold budget timeout jobs cache "
-    "accept reason "
-    "no-baseline check-only against across "
-    "dry-run resume shard slurm sbatch",
+    TEXTS("db", "split", "out", "baselines", "device", "level", "filter", "shapes", "set",
+          "threshold", "budget", "timeout", "jobs", "cache", "accept", "reason", "no-baseline",
+          "check-only", "against", "against-set", "repository", "across", "dry-run", "resume",
+          "shard", "slurm", "sbatch"),
     "  perfsweep run suites/gemm.lua --accept\n"
     "  perfsweep run suites/gemm.lua --level quick --filter 'dtype=f16'\n"
     "  perfsweep run suites/gemm.lua --against main\n"

@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
+#include "execute/probe.h"
 #include "pipeline/pipeline.h"
-#include "pipeline/probe.h"
 #include "report/reports.h"
 #include "store/run_folder.h"
 
@@ -119,7 +119,7 @@ const Command SELFTEST_COMMAND = {
     "selftest",
     "",
     "Measure this machine's false alarms, and the smallest slowdown that it catches.",
-    "out device threshold budget cache trials jobs",
+    TEXTS("out", "device", "threshold", "budget", "cache", "trials", "jobs"),
     "  perfsweep selftest\n"
     "  perfsweep selftest --threshold 5 --trials 10\n",
     0,

@@ -2,11 +2,11 @@
 
 #include "base/text.h"
 #include "cli/present.h"
-#include "pipeline/accept.h"
 #include "pipeline/pipeline.h"
-#include "pipeline/resume.h"
-#include "pipeline/slurm.h"
+#include "plan/resume.h"
 #include "store/merge.h"
+#include "workflow/accept.h"
+#include "workflow/slurm.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -86,17 +86,8 @@ static ExitCode sweep_on_slurm(const Options *options, const Settings *settings,
                                               : EXIT_CANNOT_SAY;
 }
 
-static bool check_combination(const Options *options, GError **error) {
-    if (options->settings.shard && (options->slurm || options->accept))
-        return fail(error, "--shard is one part of a run, so it goes with neither --slurm nor "
-                           "--accept; accept with: perfsweep merge --accept");
-    return true;
-}
-
 ExitCode sweep_and_present(const Options *options, GError **error) {
     Settings settings = options->settings;
-    if (!check_combination(options, error))
-        return EXIT_BAD_INPUT;
     if (options->dry_run)
         return forecast_levels(settings, error);
     if (settings.resume && !settings.out && !(settings.out = run_folder_last_unfinished(error)))
@@ -110,5 +101,7 @@ ExitCode sweep_and_present(const Options *options, GError **error) {
     }
     // So far only the run that is to be finished was read, and its files will be replaced.
     inputs_forget();
-    return (options->slurm ? sweep_on_slurm : sweep_here)(options, &settings, error);
+    if (options->slurm)
+        return sweep_on_slurm(options, &settings, error);
+    return sweep_here(options, &settings, error);
 }

@@ -22,8 +22,7 @@ static char *raw_listing(const char *path, const char *arch, GError **error) {
         const char *tool = find_tool("nvdisasm", "CUDA_PATH", "/usr/local/cuda", "bin");
         return tool || fail(error, "To see the disassembly, install nvdisasm and run perfsweep "
                                    "report on this folder.")
-                   ? process_output(NULL, COMMAND(tool, "--print-code", "--no-dataflow", path),
-                                    error)
+                   ? process_output(NULL, TEXTS(tool, "--print-code", "--no-dataflow", path), error)
                    : NULL;
     }
     bool is_amd = elf.header.e_machine == EM_AMDGPU;
@@ -34,8 +33,7 @@ static char *raw_listing(const char *path, const char *arch, GError **error) {
     return tool || fail(error, "To see the disassembly, install llvm-objdump and run perfsweep "
                                "report on this folder.")
                ? process_output(
-                     NULL,
-                     COMMAND(tool, "-d", "--no-show-raw-insn", "--section=.text", path, target),
+                     NULL, TEXTS(tool, "-d", "--no-show-raw-insn", "--section=.text", path, target),
                      error)
                : NULL;
 }
@@ -138,7 +136,7 @@ char *listing_diff(const char *before, const char *after, GError **error) {
         file_write(path_join(folder, "after"), after, -1, error))
         g_spawn_sync(
             folder,
-            (char **)COMMAND("diff", "-U2", "--label=before", "--label=after", "before", "after"),
+            (char **)TEXTS("diff", "-U2", "--label=before", "--label=after", "before", "after"),
             NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &diff, NULL, NULL,
             error);
     path_remove(folder);

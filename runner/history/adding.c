@@ -14,7 +14,10 @@ static bool add_run(History *history, const Run *run, const char *origin, Additi
                      digest_text(intern_printf("%s %s %s", origin, model, run_rows_digest(run))),
                      &is_new, error))
         return false;
-    ++*(is_new ? &additions->added : &additions->known);
+    if (is_new)
+        additions->added++;
+    else
+        additions->known++;
     return true;
 }
 

@@ -7,7 +7,7 @@ static const char CONFIG_NAME[] = "perfConfig";
 
 static CaseKey key_of(const Import *import, const Reading *reading, const Values *values) {
     return case_key_new(reading->suite ? reading->suite : intern(import->tool), values,
-                        CONFIG_NAME);
+                        names_parse(CONFIG_NAME));
 }
 
 // The problems that the file has with several configs. Elsewhere a changed config is the same case.
@@ -28,17 +28,13 @@ static GHashTable *swept_problems(const Import *import, GPtrArray *readings) {
 
 static void declare_names(Run *run, const char *suite, const Values *values) {
     SuiteInfo *info = run_suite(run, suite);
-    info = info ? info
-                : run_add_suite(run, &(SuiteInfo){.name = suite,
-                                                  .file = run->folder,
-                                                  .problem_names = intern(""),
-                                                  .config_names = intern("")});
+    info = info ? info : run_add_suite(run, &(SuiteInfo){.name = suite, .file = run->folder});
     for (guint i = 0; i < values->len; i++) {
         const char *name = values_at(values, i)->name;
-        const char **names =
+        const Names **names =
             g_str_equal(name, CONFIG_NAME) ? &info->config_names : &info->problem_names;
         if (!names_contain(*names, name) && !g_str_equal(name, "case"))
-            *names = names_union(*names, name);
+            *names = names_with(*names, name);
     }
 }
 

@@ -73,7 +73,7 @@ Import *import_file(const char *path, GError **error) {
 
 bool is_foreign_file(const char *path) {
     g_autofree char *name = g_path_get_basename(path);
-    bool is_ours = names_contain("manifest.json results.csv", name) &&
+    bool is_ours = g_strv_contains(TEXTS("manifest.json", "results.csv"), name) &&
                    path_exists(path_join(path_folder(path), "manifest.json"));
     return path_exists(path) && !g_file_test(path, G_FILE_TEST_IS_DIR) && !is_ours;
 }

@@ -21,7 +21,7 @@ static bool read_time(const TableRow *row, double *ns, GError **error) {
 }
 
 static bool is_column_name(const char *name) {
-    static _Thread_local const char *fixed;
+    static _Thread_local const Names *fixed;
     fixed = fixed ? fixed : fixed_column_names();
     return !name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.")] &&
            !names_contain(fixed, name);

@@ -22,8 +22,9 @@ static bool read_log_row(const TableRow *row, GError **error) {
 }
 
 static bool read_file_row(const TableRow *row, GError **error) {
-    static const char SUMMARIES[] =
-        "TilesPerCu TotalGranularity WinnerGFlops WinnerTimeUS WinnerIdx WinnerName";
+    static const char *const SUMMARIES[] = {
+        "TilesPerCu", "TotalGranularity", "WinnerGFlops", "WinnerTimeUS", "WinnerIdx", "WinnerName",
+        NULL};
     double flops;
     if (!table_number(row, "TotalFlops", &flops, error))
         return false;
@@ -31,7 +32,7 @@ static bool read_file_row(const TableRow *row, GError **error) {
     for (guint i = (guint)csv_column(row->header, "TotalFlops") + 1; i < row->header->count; i++) {
         const char *solution = row->header->cells[i];
         double gflops;
-        if (!solution || names_contain(SUMMARIES, solution))
+        if (!solution || g_strv_contains(SUMMARIES, solution))
             continue;
         if (!cell_number(row->row->cells[i], solution, &gflops, error))
             return false;

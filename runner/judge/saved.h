@@ -5,9 +5,9 @@
 #include "model/filter.h"
 
 // `threshold_pct` replaces the cases' own unless it is NaN.
-void judge_saved_case(Comparison *comparison, Side old, Side new, double threshold_pct,
+void judge_saved_case(Comparison *comparison, SideRow old, SideRow fresh, double threshold_pct,
                       double noise_pct);
 
-// Replaces the comparisons of `new` with ones against `base`. Cases outside `filter` are dropped.
-bool judge_saved_runs(Run *base, Run *new, const Filter *filter, double threshold_pct,
+// Replaces the comparisons of `fresh` with ones against `base`. Cases outside `filter` are dropped.
+bool judge_saved_runs(Run *base, Run *fresh, const Filter *filter, double threshold_pct,
                       GError **error);

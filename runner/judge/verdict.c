@@ -12,25 +12,25 @@ static void add_note(Comparison *comparison, const char *note) {
         comparison->note ? intern_printf("%s; %s", comparison->note, note) : intern(note);
 }
 
-Side side_of(const Run *run, const Result *result) {
-    return (Side){result, result ? run_environment(run, result->environment) : NULL};
+SideRow side_row(const Run *run, const Result *result) {
+    return (SideRow){result, result ? run_environment(run, result->environment) : NULL};
 }
 
-const char *why_incomparable(Side old, Side new) {
-    const Environment *before = old.environment, *now = new.environment;
+const char *why_incomparable(SideRow old, SideRow fresh) {
+    const Environment *before = old.environment, *now = fresh.environment;
     if (before->model != now->model)
         return intern_printf("the device was %s and is %s", before->model, now->model);
     if (before->timing_mode != now->timing_mode)
         return intern_printf("the timing mode was '%s' and is '%s'", before->timing_mode,
                              now->timing_mode);
-    if (old.result->buffers != new.result->buffers)
+    if (old.result->buffers != fresh.result->buffers)
         return intern_printf("the buffers were %s and are %s", old.result->buffers,
-                             new.result->buffers);
+                             fresh.result->buffers);
     return NULL;
 }
 
-bool same_kernel(Side old, Side new) {
-    return old.result->kernel && old.result->kernel == new.result->kernel;
+bool same_kernel(SideRow old, SideRow fresh) {
+    return old.result->kernel && old.result->kernel == fresh.result->kernel;
 }
 
 static void describe_old(Comparison *comparison, const Result *old) {
@@ -44,8 +44,8 @@ static void describe_old(Comparison *comparison, const Result *old) {
     comparison->base_efficiency_pct = old->efficiency_pct;
 }
 
-bool judge_by_status(Comparison *comparison, Side old, Side new) {
-    const Result *result = new.result;
+bool judge_by_status(Comparison *comparison, SideRow old, SideRow fresh) {
+    const Result *result = fresh.result;
     bool was_ok = old.result && old.result->status == STATUS_OK;
     if (old.result)
         describe_old(comparison, old.result);
@@ -66,9 +66,9 @@ bool judge_by_status(Comparison *comparison, Side old, Side new) {
         else if (old.result && status_is_failure(old.result->status))
             add_note(comparison, intern_printf("the old side is %s: %s",
                                                STATUS_NAMES[old.result->status], old.result->note));
-    } else if (why_incomparable(old, new)) {
+    } else if (why_incomparable(old, fresh)) {
         comparison->verdict = VERDICT_INCOMPARABLE;
-        add_note(comparison, why_incomparable(old, new));
+        add_note(comparison, why_incomparable(old, fresh));
     } else {
         return false;
     }
@@ -112,15 +112,15 @@ void judge_other_output(Comparison *comparison, const char *difference) {
     add_note(comparison, intern_printf("its output changed: %s", difference));
 }
 
-void judge_code(Comparison *comparison, Side old, Side new) {
-    double before = old.result->spill_bytes, after = new.result->spill_bytes;
-    if (old.environment->arch != new.environment->arch) {
+void judge_code(Comparison *comparison, SideRow old, SideRow fresh) {
+    double before = old.result->spill_bytes, after = fresh.result->spill_bytes;
+    if (old.environment->arch != fresh.environment->arch) {
         comparison->verdict = VERDICT_INCOMPARABLE;
         comparison->note = intern_printf("it was built for %s and now for %s",
-                                         old.environment->arch, new.environment->arch);
+                                         old.environment->arch, fresh.environment->arch);
         return;
     }
-    comparison->method = same_kernel(old, new) ? METHOD_IDENTICAL : METHOD_CODE;
+    comparison->method = same_kernel(old, fresh) ? METHOD_IDENTICAL : METHOD_CODE;
     set_verdict(comparison, after > before   ? VERDICT_REGRESSED
                             : after < before ? VERDICT_IMPROVED
                                              : VERDICT_UNCHANGED);
@@ -129,15 +129,15 @@ void judge_code(Comparison *comparison, Side old, Side new) {
                                                            : NULL;
 }
 
-void judge_identical(Comparison *comparison, const Result *new) {
+void judge_identical(Comparison *comparison, const Result *fresh) {
     comparison->method = METHOD_IDENTICAL;
-    comparison->base = new->time;
-    comparison->base_efficiency_pct = new->efficiency_pct;
+    comparison->base = fresh->time;
+    comparison->base_efficiency_pct = fresh->efficiency_pct;
     set_change(comparison, (Change){0});
     set_verdict(comparison, VERDICT_UNCHANGED);
 }
 
-void judge_paired(Comparison *comparison, Timing old_now, const Result *new,
+void judge_paired(Comparison *comparison, Timing old_now, const Result *fresh,
                   const Finding *finding) {
     static const Verdict VERDICTS[] = {
         [OUTCOME_UNDECIDED] = VERDICT_INCONCLUSIVE,
@@ -148,8 +148,8 @@ void judge_paired(Comparison *comparison, Timing old_now, const Result *new,
     comparison->method = METHOD_PAIRED;
     comparison->base = old_now;
     comparison->new_ns = old_now.ns * (1 + finding->change.value);
-    comparison->base_efficiency_pct = new->efficiency_pct *new->time.ns / old_now.ns;
-    comparison->new_efficiency_pct = new->efficiency_pct *new->time.ns / comparison->new_ns;
+    comparison->base_efficiency_pct = fresh->efficiency_pct * fresh->time.ns / old_now.ns;
+    comparison->new_efficiency_pct = fresh->efficiency_pct * fresh->time.ns / comparison->new_ns;
     comparison->threshold_pct = 100 * finding->threshold;
     comparison->at_timer_floor = finding->at_timer_floor;
     set_change(comparison, finding->change);
@@ -173,18 +173,18 @@ static Verdict stored_verdict(Change change, double threshold, bool is_within_no
     return is_sure && fabs(change.value) <= threshold ? VERDICT_UNCHANGED : VERDICT_INCONCLUSIVE;
 }
 
-void judge_stored(Comparison *comparison, const Result *old, Timing new, double noise_pct) {
-    double resolution = old->resolution_ns / old->time.ns, ratio = new.ns / old->time.ns;
+void judge_stored(Comparison *comparison, const Result *old, Timing fresh, double noise_pct) {
+    double resolution = old->resolution_ns / old->time.ns, ratio = fresh.ns / old->time.ns;
     double threshold = fmax(comparison->threshold_pct / 100, resolution);
     // Each process calibrates its own timer, which shows on the shortest kernels.
     double noise = fmax(noise_pct / 100, resolution * CALIBRATION_DOUBT);
-    double sampling = hypot(relative_margin(old->time, noise), relative_margin(new, noise));
+    double sampling = hypot(relative_margin(old->time, noise), relative_margin(fresh, noise));
     double doubt = 1 + hypot(sampling, noise);
     Change change = {ratio - 1, ratio / doubt - 1, ratio * doubt - 1};
     comparison->method = METHOD_STORED;
     comparison->at_timer_floor |= resolution > comparison->threshold_pct / 100;
     comparison->threshold_pct = 100 * threshold;
-    set_times(comparison, old->time, new.ns);
+    set_times(comparison, old->time, fresh.ns);
     set_change(comparison, change);
     // More samples would not narrow the noise between processes, so what lies within it passes.
     bool is_within_noise =
@@ -284,7 +284,7 @@ void allow_for_drift(Comparison *comparison, double drift_pct, const char *softw
     comparison->too_uncertain &= !is_within_noise;
 }
 
-void note_drift(Comparison *comparison, Side old, const Environment *now, double old_now_ns) {
+void note_drift(Comparison *comparison, SideRow old, const Environment *now, double old_now_ns) {
     if (old.environment->unit && old.environment->unit == now->unit)
         comparison->drift_pct = percent_change(old.result->time.ns, old_now_ns);
 }
@@ -299,7 +299,7 @@ const char *software_change(const Environment *before, const Environment *now) {
                : NULL;
 }
 
-bool judge_environment(Comparison *comparison, Side old, const Environment *now, Timing old_now,
+bool judge_environment(Comparison *comparison, SideRow old, const Environment *now, Timing old_now,
                        double noise_pct) {
     const char *change = software_change(old.environment, now);
     double factor = 1 + comparison->change_pct / 100;

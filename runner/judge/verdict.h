@@ -8,16 +8,16 @@
 typedef struct {
     const Result *result;
     const Environment *environment;
-} Side;
+} SideRow;
 
-Side side_of(const Run *run, const Result *result);
+SideRow side_row(const Run *run, const Result *result);
 
 // NULL if both sides are ok and their times can be compared.
-const char *why_incomparable(Side old, Side new);
-bool same_kernel(Side old, Side new);
+const char *why_incomparable(SideRow old, SideRow fresh);
+bool same_kernel(SideRow old, SideRow fresh);
 
 // Starts a comparison. Returns true if that settles it: a side is not ok, or they are incomparable.
-bool judge_by_status(Comparison *comparison, Side old, Side new);
+bool judge_by_status(Comparison *comparison, SideRow old, SideRow fresh);
 
 // For a case that the new side drops or skips. `problem_lives` is whether any config of its problem
 // is left, and `intended` whether a diff shows the removal.
@@ -28,12 +28,12 @@ void judge_absent(Comparison *comparison, const Result *old, const char *skip, b
 void judge_other_output(Comparison *comparison, const char *difference);
 
 // Of two kernels that were only built. More spilling is a regression.
-void judge_code(Comparison *comparison, Side old, Side new);
-void judge_identical(Comparison *comparison, const Result *new);
-void judge_paired(Comparison *comparison, Timing old_now, const Result *new,
+void judge_code(Comparison *comparison, SideRow old, SideRow fresh);
+void judge_identical(Comparison *comparison, const Result *fresh);
+void judge_paired(Comparison *comparison, Timing old_now, const Result *fresh,
                   const Finding *finding);
 // From times that were taken in different processes, which may differ by `noise_pct` for no reason.
-void judge_stored(Comparison *comparison, const Result *old, Timing new, double noise_pct);
+void judge_stored(Comparison *comparison, const Result *old, Timing fresh, double noise_pct);
 
 // Whether the verdict must be confirmed in a fresh worker before it counts.
 bool is_suspect(const Comparison *comparison);
@@ -54,10 +54,10 @@ void allow_for_drift(Comparison *comparison, double drift_pct, const char *softw
                      double noise_pct);
 
 // Records how far the old kernel has moved from its stored time, if this is the same device.
-void note_drift(Comparison *comparison, Side old, const Environment *now, double old_now_ns);
+void note_drift(Comparison *comparison, SideRow old, const Environment *now, double old_now_ns);
 // NULL unless the driver or the runtime differs on the same device; else which, and how.
 const char *software_change(const Environment *before, const Environment *now);
 // Blames the software if both the old kernel and the new are now slower than the stored time.
 // Returns whether it did.
-bool judge_environment(Comparison *comparison, Side old, const Environment *now, Timing old_now,
+bool judge_environment(Comparison *comparison, SideRow old, const Environment *now, Timing old_now,
                        double noise_pct);

@@ -114,7 +114,7 @@ const char *value_from_number(double number) {
     return intern(g_ascii_formatd(digits, sizeof digits, "%.15g", number));
 }
 
-CaseKey case_key_new(const char *suite, const Values *values, const char *config_names) {
+CaseKey case_key_new(const char *suite, const Values *values, const Names *config_names) {
     g_autoptr(GString) id = g_string_new(NULL);
     g_autoptr(GString) problem = g_string_new(NULL);
     g_autoptr(GString) config = g_string_new(NULL);
@@ -166,25 +166,4 @@ static int compare_rows(const void *a, const void *b) {
 
 void case_rows_sort(GPtrArray *rows) {
     g_ptr_array_sort(rows, compare_rows);
-}
-
-bool names_contain(const char *names, const char *name) {
-    size_t length = strlen(name);
-    for (const char *at = names; at && length && (at = strstr(at, name)); at += length)
-        if ((at == names || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
-            return true;
-    return false;
-}
-
-const char *names_union(const char *a, const char *b) {
-    g_autofree char *both = g_strjoin(" ", a ? a : "", b ? b : "", NULL);
-    g_auto(GStrv) words = g_strsplit(both, " ", -1);
-    g_autoptr(Values) sorted = values_new();
-    for (char **word = words; *word; word++)
-        if (**word)
-            values_set(sorted, intern(*word), "");
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (guint i = 0; i < sorted->len; i++)
-        g_string_append_printf(names, "%s%s", i ? " " : "", values_at(sorted, i)->name);
-    return intern(names->str);
 }

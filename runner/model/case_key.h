@@ -1,7 +1,7 @@
 // A case's identity: its suite and its named values.
 #pragma once
 
-#include "base/base.h"
+#include "base/names.h"
 
 typedef struct {
     const char *name, *text; // interned
@@ -34,8 +34,7 @@ const char *value_from_number(double number);
 // Reads a quoted text, as values_format writes it, and moves past it. NULL if it does not end.
 const char *value_read_quoted(const char **cursor);
 
-// `config_names` is a list of names with spaces between.
-CaseKey case_key_new(const char *suite, const Values *values, const char *config_names);
+CaseKey case_key_new(const char *suite, const Values *values, const Names *config_names);
 
 // For hash tables whose keys point at a CaseKey, or at a struct that starts with one.
 GHashTable *case_table_new(void);
@@ -45,7 +44,3 @@ GHashTable *problem_table_new(GDestroyNotify free_value);
 int case_key_compare(const CaseKey *a, const CaseKey *b);
 // Sorts an array of pointers to structs that start with a CaseKey.
 void case_rows_sort(GPtrArray *rows);
-
-// Lists of names, sorted, with spaces between.
-bool names_contain(const char *names, const char *name);
-const char *names_union(const char *a, const char *b);

@@ -202,14 +202,13 @@ bool filter_matches_key(const Filter *filter, const CaseKey *key) {
     return filter_matches(filter, key->suite, values);
 }
 
-bool filter_check_names(const Filter *filter, const char *names, GError **error) {
+bool filter_check_names(const Filter *filter, const Names *names, GError **error) {
     if (!filter)
         return true;
     if (filter->name && !names_contain(names, filter->name) &&
-        !names_contain("case suite", filter->name)) {
-        g_auto(GStrv) known = g_strsplit(names, " ", -1);
+        !g_strv_contains(TEXTS("case", "suite"), filter->name)) {
         return fail(error, "--filter: no case has a value named '%s'; %s", filter->name,
-                    text_suggest(filter->name, (const char *const *)known));
+                    text_suggest(filter->name, names_list(names)));
     }
     FOR_EACH (Filter, part, filter->parts)
         if (!filter_check_names(part, names, error))

@@ -13,5 +13,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Filter, filter_free)
 bool filter_matches(const Filter *filter, const char *suite, const Values *values);
 bool filter_matches_key(const Filter *filter, const CaseKey *key);
 
-// Fails if the filter uses a name that is not in `names`, which has spaces between.
-bool filter_check_names(const Filter *filter, const char *names, GError **error);
+// Fails if the filter uses a name that is not in `names`.
+bool filter_check_names(const Filter *filter, const Names *names, GError **error);

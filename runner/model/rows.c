@@ -139,11 +139,20 @@ void result_follow_comparison(Result *result, const Comparison *comparison) {
         result_retime(result, timing_moved_to(result->time, comparison->new_ns));
 }
 
-const char *fixed_column_names(void) {
+static const Names *column_names(int up_to_format) {
     const Field *tables[] = {RESULT_FIELDS, BASELINE_FIELDS, COMPARISON_FIELDS};
     g_autoptr(GString) names = g_string_new("suite case");
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         for (const Field *field = tables[i]; field->name; field++)
-            g_string_append_printf(names, " %s", field->name);
-    return intern(names->str);
+            if (field->since_format <= up_to_format)
+                g_string_append_printf(names, " %s", field->name);
+    return names_parse(names->str);
+}
+
+const Names *fixed_column_names(void) {
+    return column_names(G_MAXINT);
+}
+
+const Names *reserved_names(void) {
+    return column_names(1);
 }

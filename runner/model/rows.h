@@ -61,6 +61,7 @@ typedef struct {
     const char *environment;       // an id in the manifest
     const char *log;               // a path within the run
     const char *accepted, *reason; // in baselines only
+    const char *other_cells;       // of columns that this program does not know, as a JSON object
 } Result;
 
 // Of a case, or of a problem's old best config with its new best.
@@ -106,5 +107,7 @@ void result_retime(Result *result, Timing time);
 // Gives the result the time that its comparison came to, which a second timing may have changed.
 void result_follow_comparison(Result *result, const Comparison *comparison);
 
-// The names that no shape, axis or config may take, with spaces between.
-const char *fixed_column_names(void);
+// Of every table's own columns.
+const Names *fixed_column_names(void);
+// Those of them that no shape, axis or config may take. Columns that came later take no name away.
+const Names *reserved_names(void);

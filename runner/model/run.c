@@ -1,7 +1,8 @@
 #include "model/run.h"
 
 static const char *const JOB_NAMES[] = {"time", "check", "build", "baseline", NULL};
-static const char *const VERSUS_NAMES[] = {"", "baseline", "revision", "axis", "saved", NULL};
+static const char *const VERSUS_NAMES[] = {"",      "baseline",   "revision", "axis",
+                                           "saved", "parameters", NULL};
 
 const Field ENVIRONMENT_FIELDS[] = {
     FIELD(Environment, id, TEXT),
@@ -22,11 +23,16 @@ const Field SUITE_FIELDS[] = {
     FIELD(SuiteInfo, file, TEXT),
     FIELD(SuiteInfo, commit, TEXT),
     FIELD(SuiteInfo, toolchain_commit, TEXT),
-    FIELD(SuiteInfo, problem_names, TEXT),
-    FIELD(SuiteInfo, config_names, TEXT),
+    FIELD(SuiteInfo, problem_names, NAMES),
+    FIELD(SuiteInfo, config_names, NAMES),
     FIELD(SuiteInfo, was, TEXT),
     FIELD(SuiteInfo, base, TEXT),
     FIELD(SuiteInfo, base_date, TEXT),
+    FIELD(SuiteInfo, software, TEXT),
+    FIELD(SuiteInfo, base_software, TEXT),
+    FIELD(SuiteInfo, parameters, TEXT),
+    FIELD(SuiteInfo, base_parameters, TEXT),
+    FIELD(SuiteInfo, borrowed, TEXT),
     FIELD(SuiteInfo, on_both_sides, FLAG),
     FIELD(SuiteInfo, first_baseline, FLAG),
     {0},
@@ -103,8 +109,8 @@ SuiteInfo *run_add_suite(Run *run, const SuiteInfo *suite) {
     return kept;
 }
 
-const char *run_value_names(const Run *run) {
-    const char *names = "";
+const Names *run_value_names(const Run *run) {
+    const Names *names = NULL;
     FOR_EACH (SuiteInfo, suite, run->suites)
         names = names_union(names, names_union(suite->problem_names, suite->config_names));
     return names;
@@ -185,16 +191,15 @@ void run_absorb(Run *run, const Run *other) {
     add_copies(run->problems, other->problems, sizeof(Comparison));
 }
 
-const char *suite_config_names_since(const SuiteInfo *old, const SuiteInfo *suite) {
-    const char *names = names_union(suite->config_names, NULL);
-    g_auto(GStrv) old_names = g_strsplit(old->config_names ? old->config_names : "", " ", -1);
-    for (char **name = old_names; *name; name++)
+const Names *suite_config_names_since(const SuiteInfo *old, const SuiteInfo *suite) {
+    const Names *names = suite->config_names;
+    for (const char *const *name = names_list(old->config_names); *name; name++)
         if (!names_contain(suite->problem_names, *name))
-            names = names_union(names, *name);
+            names = names_with(names, *name);
     return names;
 }
 
-CaseKey suite_adopt_key(const SuiteInfo *suite, const char *config_names, const CaseKey *old) {
+CaseKey suite_adopt_key(const SuiteInfo *suite, const Names *config_names, const CaseKey *old) {
     g_autoptr(Values) values = values_parse(old->id, NULL);
     g_autoptr(Values) was = suite->was ? values_parse(suite->was, NULL) : NULL;
     for (guint i = 0; was && i < was->len; i++)
@@ -205,7 +210,7 @@ CaseKey suite_adopt_key(const SuiteInfo *suite, const char *config_names, const 
 
 void run_adopt_names(Run *old, const SuiteInfo *suite) {
     SuiteInfo *old_suite = run_suite(old, suite->name);
-    const char *config_names = old_suite ? suite_config_names_since(old_suite, suite) : NULL;
+    const Names *config_names = old_suite ? suite_config_names_since(old_suite, suite) : NULL;
     if (!old_suite || (config_names == old_suite->config_names && !suite->was))
         return;
     old_suite->config_names = config_names;

@@ -16,20 +16,32 @@ typedef struct {
 
 typedef struct {
     const char *name, *file, *commit, *toolchain_commit;
-    const char *problem_names, *config_names; // sorted, with spaces between
-    const char *was;                          // the values that older cases had, as a case id
+    const Names *problem_names, *config_names;
+    const char *was;       // the values that older cases had, as a case id
     const char *base;      // what it was compared with; NULL if there was nothing
     const char *base_date; // when the oldest row of the baseline was accepted
-    bool on_both_sides;    // under --against and --across, the other side has the suite too
-    bool first_baseline;   // the run became the suite's first baseline
+    // Each side's library or toolchain, with its version; NULL where that is not known.
+    const char *software, *base_software;
+    const char *parameters,
+        *base_parameters; // each side's values of those that --against-set names
+    const char *borrowed; // the files that a revision took from the working tree, with ", " between
+    bool on_both_sides;   // the old side was built from a suite too, and is no baseline
+    bool first_baseline;  // the run became the suite's first baseline
 } SuiteInfo;
 
 typedef enum { JOB_TIME, JOB_CHECK, JOB_BUILD, JOB_BASELINE } RunJob;
-typedef enum { VERSUS_NOTHING, VERSUS_BASELINE, VERSUS_REVISION, VERSUS_AXIS, VERSUS_SAVED } Versus;
+typedef enum {
+    VERSUS_NOTHING,
+    VERSUS_BASELINE,
+    VERSUS_REVISION,
+    VERSUS_AXIS,
+    VERSUS_SAVED,
+    VERSUS_PARAMETERS
+} Versus;
 
 // Of the files on disk. Raise it when an older program would misread them, and keep reading the
 // older formats.
-enum { FORMAT_VERSION = 2 };
+enum { FORMAT_VERSION = 3 };
 
 typedef struct {
     const char *folder;
@@ -71,7 +83,7 @@ SuiteInfo *run_suite(const Run *run, const char *name);
 // Adds a copy, or merges its names into the suite of that name.
 SuiteInfo *run_add_suite(Run *run, const SuiteInfo *suite);
 // Every shape, axis and config name of every suite.
-const char *run_value_names(const Run *run);
+const Names *run_value_names(const Run *run);
 
 const Environment *run_environment(const Run *run, const char *id);
 // It stands for the device's model. NULL if there is none.
@@ -94,9 +106,9 @@ GPtrArray *first_row_of_each_problem(GPtrArray *rows, GPtrArray *more_rows);
 void run_absorb(Run *run, const Run *other);
 
 // The suite's configs, and those that it had and no longer names at all.
-const char *suite_config_names_since(const SuiteInfo *old, const SuiteInfo *suite);
+const Names *suite_config_names_since(const SuiteInfo *old, const SuiteInfo *suite);
 // An older case's key with the values that the suite says it had.
-CaseKey suite_adopt_key(const SuiteInfo *suite, const char *config_names, const CaseKey *old);
+CaseKey suite_adopt_key(const SuiteInfo *suite, const Names *config_names, const CaseKey *old);
 // Gives old rows of `suite` the identities that they have in it now.
 void run_adopt_names(Run *old, const SuiteInfo *suite);
 

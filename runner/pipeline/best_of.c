@@ -51,7 +51,7 @@ bool judge_two_configs(const Station *station, const Bout *bout, const Result *o
     // problem.
     bool share_buffers = old->buffers == new->buffers;
     old_best.buffers = new->buffers;
-    Side before = side_of(sweep->base, &old_best), now = {&new_best, station->environment};
+    SideRow before = side_row(sweep->base, &old_best), now = {&new_best, station->environment};
     if (judge_by_status(comparison, before, now))
         return true;
     if (same_kernel(before, now)) {

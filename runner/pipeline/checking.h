@@ -4,7 +4,7 @@
 // checking_prepare gives the checks that follow it their expected outputs.
 #pragma once
 
-#include "pipeline/sweep.h"
+#include "plan/sweep.h"
 
 // What the cases of one problem share.
 typedef struct {

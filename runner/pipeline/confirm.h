@@ -2,8 +2,8 @@
 // and buffers happen to lie, a fresh process does not get wrong in the same way.
 #pragma once
 
-#include "pipeline/crew.h"
-#include "report/progress.h"
+#include "execute/device_pool.h"
+#include "report/text/progress.h"
 
 // How many of the sweep's comparisons need confirming.
 guint count_suspects(const Sweep *sweep);

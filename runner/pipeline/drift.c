@@ -1,8 +1,8 @@
 #include "pipeline/drift.h"
 
+#include "execute/device_pool.h"
 #include "judge/gate.h"
 #include "judge/problem.h"
-#include "pipeline/crew.h"
 #include "pipeline/duel.h"
 
 // So many old kernels of a suite speak for the machine.
@@ -52,7 +52,7 @@ static bool time_apart(const Station *station, Comparison *comparison, const Ker
 static bool time_old_kernel(const Station *station, Comparison *comparison, GError **error) {
     const Sweep *sweep = station->sweep;
     double noise_pct = sweep->policy.stored_noise_pct;
-    Side old = side_of(sweep->base, sweep_old_row(sweep, &comparison->key));
+    SideRow old = side_row(sweep->base, sweep_old_row(sweep, &comparison->key));
     Bout bout = bout_for(sweep, comparison);
     Result alone = *old.result;
     Kernel kernel;
@@ -91,7 +91,7 @@ static bool examine_one(const Station *station, void *item, void *context G_GNUC
 // Whether its old kernel was much slower than its stored time, and that decides its verdict.
 static bool rests_on_drift(const Sweep *sweep, const Comparison *comparison,
                            const Environment *now) {
-    Side old = side_of(sweep->base, sweep_old_row(sweep, &comparison->key));
+    SideRow old = side_row(sweep->base, sweep_old_row(sweep, &comparison->key));
     return comparison->verdict != VERDICT_REGRESSED &&
            (comparison->method == METHOD_PAIRED || software_change(old.environment, now)) &&
            is_clearly_slower(comparison, old.result, comparison->base,
@@ -107,7 +107,7 @@ typedef struct {
 } Examination;
 
 static const Environment *environment_of(const Examination *examination, const CaseKey *key) {
-    return side_of(examination->session->run, g_hash_table_lookup(examination->results, key))
+    return side_row(examination->session->run, g_hash_table_lookup(examination->results, key))
         .environment;
 }
 
@@ -144,7 +144,7 @@ static bool is_large(double drift_pct, const Sweep *sweep) {
 
 static void correct_stored_time(const Examination *examination, const Sweep *sweep,
                                 Comparison *comparison, const Result *old, const Result *new) {
-    const Environment *before = side_of(sweep->base, old).environment;
+    const Environment *before = side_row(sweep->base, old).environment;
     const Environment *now = environment_of(examination, &new->key);
     g_autoptr(GPtrArray) on_device = g_ptr_array_new();
     FOR_EACH (Comparison, witness, examination->witnesses)

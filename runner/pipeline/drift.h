@@ -4,7 +4,7 @@
 // process, so the old kernels are first timed alone, in workers that run no new code.
 #pragma once
 
-#include "pipeline/session.h"
+#include "plan/session.h"
 
 // Call it once the suspects are confirmed. It may change the verdict of any case.
 bool examine_drift(Session *session, GError **error);

@@ -1,7 +1,7 @@
 // Timings, with their samples kept: of one kernel, and of an old kernel alternated with a new one.
 #pragma once
 
-#include "pipeline/sweep.h"
+#include "plan/sweep.h"
 
 typedef struct {
     const CaseKey *key;

@@ -1,9 +1,9 @@
 #include "pipeline/measuring.h"
 
 #include "pipeline/best_of.h"
-#include "pipeline/lacking.h"
-#include "pipeline/scope.h"
 #include "pipeline/trial.h"
+#include "plan/scope.h"
+#include "vcs/lacking.h"
 
 // Most of the other side's cases are timed later, beside their partners. The rest are timed here.
 static RunJob job_for_base_case(const Sweep *sweep, const PlannedCase *planned) {

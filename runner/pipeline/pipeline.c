@@ -5,10 +5,10 @@
 #include "pipeline/confirm.h"
 #include "pipeline/drift.h"
 #include "pipeline/measuring.h"
-#include "pipeline/resume.h"
-#include "pipeline/shard.h"
 #include "pipeline/winners.h"
-#include "report/details.h"
+#include "plan/resume.h"
+#include "plan/shard.h"
+#include "report/page/details.h"
 
 static const char SUPPORT_KERNELS[] = "kernels/support.c";
 

@@ -1,7 +1,7 @@
 // Takes an open session through build, race, measure, judge and confirm.
 #pragma once
 
-#include "pipeline/session.h"
+#include "plan/session.h"
 
 // Completes the session's run, which the caller saves. After an error the journal holds what was
 // done.

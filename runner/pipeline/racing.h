@@ -1,7 +1,7 @@
 // Finds the fastest of one problem's configs, on the device.
 #pragma once
 
-#include "pipeline/sweep.h"
+#include "plan/sweep.h"
 
 // `results` are those of checking `planned_cases`, in their order. Each gets a rough time, or the
 // fault that it shows. `*winner` is NULL if none can run.

@@ -1,7 +1,7 @@
 #include "pipeline/trial.h"
 
 #include "pipeline/duel.h"
-#include "pipeline/resume.h"
+#include "plan/resume.h"
 
 typedef struct {
     const Station *station;
@@ -10,7 +10,7 @@ typedef struct {
     ProblemMemory *memory;
     Result *result;
     Kernel kernel, old_kernel;
-    Side old, new;
+    SideRow old, new;
     enum { ALONE, IDENTICAL, PAIRED, STORED } method;
     const char *why_stored;
     const char *log;
@@ -216,7 +216,7 @@ static bool try_case(const Station *station, const PlannedCase *planned, RunJob 
                    .result = result,
                    .new = {result, station->environment}};
     if (compare && sweep->base)
-        trial.old = side_of(sweep->base, sweep_old_row(sweep, &planned->key));
+        trial.old = side_row(sweep->base, sweep_old_row(sweep, &planned->key));
     bool succeeded =
         obtain_kernel(&trial, error) &&
         checking_start(&trial.checking, station, planned, &trial.kernel, &memory->checks, error);

@@ -2,7 +2,7 @@
 // the plans, and the rest of the pipeline measures those again and compares them, as in any run.
 #pragma once
 
-#include "pipeline/crew.h"
-#include "report/progress.h"
+#include "execute/device_pool.h"
+#include "report/text/progress.h"
 
 bool keep_winners(Sweep *sweep, GArray *stations, Progress *progress, GError **error);

@@ -1,7 +1,7 @@
 // The library that a suite measures itself by. It is timed once a problem, and never gates.
 #pragma once
 
-#include "pipeline/sweep.h"
+#include "plan/sweep.h"
 
 typedef struct {
     const char *launch; // of the problem that it was timed for

@@ -101,10 +101,13 @@ static void note_yardstick(Summary *summary) {
         if (!best)
             continue;
         g_ptr_array_add(summary->yardsticks, (Result *)best);
-        bool is_timed = best->yardstick_ratio > 0;
-        *(is_timed ? &name : &failure) = best->yardstick;
-        logs += is_timed ? log(best->yardstick_ratio) : 0;
-        count += is_timed;
+        if (best->yardstick_ratio > 0) {
+            name = best->yardstick;
+            logs += log(best->yardstick_ratio);
+            count++;
+        } else {
+            failure = best->yardstick;
+        }
     }
     if (count)
         NOTE(summary, "The best configs reach %.3g× the speed of %s (geometric mean of %s).",
@@ -172,14 +175,14 @@ static void note_added_names(Summary *summary) {
         return;
     FOR_EACH (SuiteInfo, suite, run->suites) {
         g_autoptr(Values) old = first_values(run, suite->name, VERDICT_MISSING, VERDICT_REMOVED);
-        g_autoptr(Values) new =
+        g_autoptr(Values) fresh =
             old ? first_values(run, suite->name, VERDICT_ADDED, VERDICT_ADDED) : NULL;
-        for (guint i = 0; new &&new->len > old->len &&i < new->len; i++)
-            if (!values_get(old, values_at(new, i)->name))
+        for (guint i = 0; fresh && fresh->len > old->len && i < fresh->len; i++)
+            if (!values_get(old, values_at(fresh, i)->name))
                 NOTE(summary,
                      "The new cases of %s add the name %s. To compare them with the old, give the "
                      "suite the value that those had: was = { %s = VALUE }",
-                     suite->name, values_at(new, i)->name, values_at(new, i)->name);
+                     suite->name, values_at(fresh, i)->name, values_at(fresh, i)->name);
     }
 }
 

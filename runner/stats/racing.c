@@ -5,7 +5,7 @@
 
 enum { FINALISTS = 12 };
 
-// How far behind the leader a runner's best launch may be after one round, two, and more. Single
+// How far behind the leader a contender's best launch may be after one round, two, and more. Single
 // launches of real kernels were seen up to 36% slow, and two in a row hardly ever.
 static const double SLACK[] = {0.5, 0.15, 0.06};
 static const double FINAL_SLACK = 0.03;
@@ -21,24 +21,24 @@ double race_time(const double *ns, int count) {
     return fmax(count < 5 ? shortest(ns, count) : estimate_centre(ns, count).value, 1);
 }
 
-static const Runner *leader_of(Runner *runners, int size) {
-    const Runner *leader = NULL;
+static const Contender *leader_of(Contender *contenders, int size) {
+    const Contender *leader = NULL;
     for (int i = 0; i < size; i++)
-        if (!runners[i].out && (!leader || race_time(runners[i].ns, runners[i].count) <
-                                               race_time(leader->ns, leader->count)))
-            leader = &runners[i];
+        if (!contenders[i].out && (!leader || race_time(contenders[i].ns, contenders[i].count) <
+                                                  race_time(leader->ns, leader->count)))
+            leader = &contenders[i];
     return leader;
 }
 
-bool race_cull(Runner *runners, int size, const Timer *timer, const StopRule *rule,
+bool race_cull(Contender *contenders, int size, const Timer *timer, const StopRule *rule,
                double spent_s) {
-    const Runner *leader = leader_of(runners, size);
+    const Contender *leader = leader_of(contenders, size);
     int rounds = leader->count, undecided = 0;
     // The timer's own jitter is many times its resolution, and matters on short kernels.
     double slack = SLACK[MIN(rounds, (int)G_N_ELEMENTS(SLACK)) - 1];
     double bar = race_time(leader->ns, rounds) * (1 + slack) + 20 * slack * timer->resolution_ns;
     for (int i = 0; i < size; i++) {
-        Runner *runner = &runners[i];
+        Contender *runner = &contenders[i];
         if (runner->out || runner == leader)
             continue;
         runner->out = shortest(runner->ns, rounds) > bar;
@@ -65,15 +65,15 @@ int heat_winner(const double *times, const int *counts, int size) {
     return winner;
 }
 
-static bool run_heat(const Track *track, const int *entrants, int size, bool is_final,
+static bool run_heat(const Track *track, const int *contenders, int size, bool is_final,
                      double *times, int *leader) {
     double heat_times[HEAT_SIZE];
     int place;
-    if (!track->heat(entrants, size, is_final, heat_times, &place, track->context))
+    if (!track->heat(contenders, size, is_final, heat_times, &place, track->context))
         return false;
     for (int i = 0; i < size; i++)
-        times[entrants[i]] = heat_times[i];
-    *leader = place < 0 ? -1 : entrants[place];
+        times[contenders[i]] = heat_times[i];
+    *leader = place < 0 ? -1 : contenders[place];
     return true;
 }
 
@@ -93,20 +93,20 @@ static int next_finalist(const double *times, int count, const int *chosen, int 
 
 bool run_tournament(int count, const Track *track, int *winner) {
     g_autofree double *times = g_new0(double, count + 1);
-    int entrants[HEAT_SIZE], size;
+    int contenders[HEAT_SIZE], size;
     *winner = -1;
     for (int next = 0; next < count;) {
         size = 0;
         if (*winner >= 0)
-            entrants[size++] = *winner;
+            contenders[size++] = *winner;
         while (size < HEAT_SIZE && next < count)
-            entrants[size++] = next++;
-        if (!run_heat(track, entrants, size, false, times, winner))
+            contenders[size++] = next++;
+        if (!run_heat(track, contenders, size, false, times, winner))
             return false;
     }
-    entrants[0] = *winner;
+    contenders[0] = *winner;
     for (size = 1; *winner >= 0 && size < FINALISTS &&
-                   (entrants[size] = next_finalist(times, count, entrants, size)) >= 0;)
+                   (contenders[size] = next_finalist(times, count, contenders, size)) >= 0;)
         size++;
-    return size == 1 || run_heat(track, entrants, size, true, times, winner);
+    return size == 1 || run_heat(track, contenders, size, true, times, winner);
 }

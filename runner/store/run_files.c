@@ -141,6 +141,10 @@ static bool read_manifest(Run *run, json_object *manifest, GError **error) {
                     "%s is in format %" G_GINT64_FORMAT
                     ", from perfsweep %s; this one reads up to format %d, so upgrade it",
                     run->folder, format, json_get_text(manifest, "perfsweep"), FORMAT_VERSION);
+    if (!fields_check_json(RUN_FIELDS, manifest, error)) {
+        g_prefix_error(error, "%s/%s: ", run->folder, MANIFEST);
+        return false;
+    }
     fields_from_json(RUN_FIELDS, run, manifest);
     run->format = format;
     json_object *suites = json_get(manifest, "suites"),

@@ -3,22 +3,45 @@
 #include "base/files.h"
 #include "store/csv.h"
 
-const Table RESULTS_TABLE = {"results.csv", RESULT_FIELDS, sizeof(Result), false};
-const Table BASELINE_TABLE = {"results.csv", BASELINE_FIELDS, sizeof(Result), false};
-const Table COMPARISON_TABLE = {"comparison.csv", COMPARISON_FIELDS, sizeof(Comparison), false};
-const Table PROBLEMS_TABLE = {"problems.csv", COMPARISON_FIELDS, sizeof(Comparison), true};
+const Table RESULTS_TABLE = {"results.csv", RESULT_FIELDS, sizeof(Result), .of_results = true};
+const Table BASELINE_TABLE = {"results.csv", BASELINE_FIELDS, sizeof(Result), .of_results = true};
+const Table COMPARISON_TABLE = {"comparison.csv", COMPARISON_FIELDS, sizeof(Comparison)};
+const Table PROBLEMS_TABLE = {"problems.csv", COMPARISON_FIELDS, sizeof(Comparison),
+                              .of_problems = true};
 
 // The problems' names, then the configs'.
 static GPtrArray *value_columns(const Table *table, const Run *run) {
     GPtrArray *columns = g_ptr_array_new();
     for (int configs = 0; configs <= !table->of_problems; configs++) {
-        const char *names = "";
+        const Names *names = NULL;
         FOR_EACH (SuiteInfo, suite, run->suites)
             names = names_union(names, configs ? suite->config_names : suite->problem_names);
-        g_auto(GStrv) words = g_strsplit(names, " ", -1);
-        for (char **word = words; *word; word++)
-            if (!g_ptr_array_find(columns, intern(*word), NULL))
-                g_ptr_array_add(columns, (char *)intern(*word));
+        for (const char *const *name = names_list(names); *name; name++)
+            if (!g_ptr_array_find(columns, *name, NULL))
+                g_ptr_array_add(columns, (char *)*name);
+    }
+    return columns;
+}
+
+static const char *heading_of_value(const char *name) {
+    return names_contain(fixed_column_names(), name) ? intern_printf("case.%s", name) : name;
+}
+
+static json_object *other_cells_of(const Table *table, const void *row) {
+    const char *cells = table->of_results ? ((const Result *)row)->other_cells : NULL;
+    return cells ? json_parse(cells) : NULL;
+}
+
+static GPtrArray *other_columns(const Table *table, GPtrArray *rows, GPtrArray *value_names) {
+    GPtrArray *columns = g_ptr_array_new();
+    FOR_EACH (const void, row, rows) {
+        g_autoptr(json_object) cells = other_cells_of(table, row);
+        if (!cells)
+            continue;
+        json_object_object_foreach (cells, name, cell)
+            if (cell && !g_ptr_array_find(columns, intern(name), NULL) &&
+                !g_ptr_array_find(value_names, intern(name), NULL))
+                g_ptr_array_add(columns, (char *)intern(name));
     }
     return columns;
 }
@@ -26,10 +49,13 @@ static GPtrArray *value_columns(const Table *table, const Run *run) {
 GString *table_format(const Table *table, const Run *run, GPtrArray *rows) {
     GString *text = g_string_new("suite,case,");
     g_autoptr(GPtrArray) columns = value_columns(table, run);
+    g_autoptr(GPtrArray) others = other_columns(table, rows, columns);
     FOR_EACH (const char, name, columns)
-        csv_append_cell(text, name);
+        csv_append_cell(text, heading_of_value(name));
     for (const Field *field = table->fields; field->name; field++)
         csv_append_cell(text, field->name);
+    FOR_EACH (const char, name, others)
+        csv_append_cell(text, name);
     csv_end_row(text);
 
     FOR_EACH (CaseKey, row, rows) {
@@ -41,6 +67,9 @@ GString *table_format(const Table *table, const Run *run, GPtrArray *rows) {
             csv_append_cell(text, values_get(values, name));
         for (const Field *field = table->fields; field->name; field++)
             csv_append_cell(text, field_format(field, row, digits));
+        g_autoptr(json_object) cells = other_cells_of(table, row);
+        FOR_EACH (const char, name, others)
+            csv_append_cell(text, json_get_text(cells, name));
         csv_end_row(text);
     }
     return text;
@@ -54,8 +83,30 @@ typedef struct {
     GHashTable *known; // the results that are read already, by case or by problem
     guint width;       // zero until the header has been read
     int suite_column, case_column;
-    GArray *columns; // int, for each field
+    GArray *columns;    // int, for each field
+    GPtrArray *unknown; // for each column, its heading if this program does not know it, else NULL
 } Reading;
+
+static bool is_known_column(const Reading *reading, const char *heading, int column) {
+    for (guint i = 0; i < reading->columns->len; i++)
+        if (g_array_index(reading->columns, int, i) == column)
+            return true;
+    return !heading || column == reading->suite_column || column == reading->case_column ||
+           g_str_has_prefix(heading, "case.") ||
+           names_contain(run_value_names(reading->run), heading);
+}
+
+static const char *unknown_cells(const Reading *reading, const CsvRow *row) {
+    g_autoptr(json_object) cells = NULL;
+    for (guint i = 0; i < row->count; i++) {
+        if (!reading->unknown->pdata[i] || !row->cells[i])
+            continue;
+        if (!cells)
+            cells = json_object_new_object();
+        json_set_text(cells, reading->unknown->pdata[i], row->cells[i]);
+    }
+    return cells ? intern(json_compact(cells)) : NULL;
+}
 
 static bool read_header(Reading *reading, const CsvRow *header, GError **error) {
     reading->width = header->count;
@@ -67,11 +118,16 @@ static bool read_header(Reading *reading, const CsvRow *header, GError **error) 
             "the first row must be the header, with commas between 'suite', 'case' and the rest; "
             "the file was edited or saved by another program, so restore it");
     for (const Field *field = reading->table->fields; field->name; field++) {
-        int column = csv_column(header, field->name);
-        if (column < 0 && field->since_format <= reading->run->format)
+        bool is_in_format = field->since_format <= reading->run->format;
+        int column = is_in_format ? csv_column(header, field->name) : -1;
+        if (column < 0 && is_in_format)
             return fail(error, "the column '%s' is missing; the file was edited, so restore it",
                         field->name);
         g_array_append_val(reading->columns, column);
+    }
+    for (guint i = 0; i < header->count; i++) {
+        bool is_known = is_known_column(reading, header->cells[i], (int)i);
+        g_ptr_array_add(reading->unknown, is_known ? NULL : (char *)intern(header->cells[i]));
     }
     return true;
 }
@@ -116,6 +172,8 @@ static bool read_row(const CsvRow *cells, void *context, GError **error) {
     for (const Field *field = reading->table->fields; field->name; field++, column++)
         if (!field_parse(field, row, *column < 0 ? NULL : cells->cells[*column], error))
             return false;
+    if (reading->table->of_results)
+        ((Result *)row)->other_cells = unknown_cells(reading, cells);
     return true;
 }
 
@@ -125,7 +183,13 @@ bool table_read(const Table *table, const Run *run, GPtrArray *rows, GError **er
     g_autoptr(GHashTable) known = table->of_problems ? problem_table_new(NULL) : case_table_new();
     FOR_EACH (Result, result, run->results)
         g_hash_table_add(known, result);
-    Reading reading = {
-        .known = known, .table = table, .run = run, .rows = rows, .seen = seen, .columns = columns};
+    g_autoptr(GPtrArray) unknown = g_ptr_array_new();
+    Reading reading = {.known = known,
+                       .table = table,
+                       .run = run,
+                       .rows = rows,
+                       .seen = seen,
+                       .columns = columns,
+                       .unknown = unknown};
     return csv_read(path_join(run->folder, table->file), read_row, &reading, error);
 }

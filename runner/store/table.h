@@ -1,4 +1,8 @@
 // Rows that start with a CaseKey, as CSV: suite, case, a column for each value, then their fields.
+//
+// A table grows by a FIELD_SINCE in model/rows.c. Tables of earlier formats then lack that column,
+// and a suite's axis of the same name is headed `case.NAME`. Columns that this program does not
+// know stay with their results.
 #pragma once
 
 #include "model/run.h"
@@ -8,6 +12,7 @@ typedef struct {
     const Field *fields;
     size_t row_size;
     bool of_problems; // has no config columns
+    bool of_results;
 } Table;
 
 extern const Table RESULTS_TABLE, BASELINE_TABLE, COMPARISON_TABLE, PROBLEMS_TABLE;

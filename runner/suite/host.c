@@ -179,7 +179,8 @@ static void push_native(lua_State *lua, const Setting *setting) {
     set_text(lua, "folder", folder);
     set_text(lua, "working_folder", path_real("."));
     add_old_tree(lua, setting->inputs.old_tree);
-    set_text(lua, "fixed_columns", fixed_column_names());
+    set_text(lua, "fixed_columns", names_text(fixed_column_names()));
+    set_text(lua, "reserved_names", names_text(reserved_names()));
     push_device(lua, setting->device);
     lua_setfield(lua, -2, "device");
     lua_newtable(lua);

@@ -50,10 +50,10 @@ void suite_free(Suite *suite) {
     g_free(suite);
 }
 
-const char *suite_parameter_names(Suite *suite) {
+const Names *suite_parameter_names(Suite *suite) {
     g_autoptr(json_object) asked = host_call(suite->lua, "parameters_asked", 0, NULL);
     g_auto(GStrv) names = json_get_texts(asked, "names");
-    return intern_take(g_strjoinv(" ", names));
+    return names_parse(intern_take(g_strjoinv(" ", names)));
 }
 
 static json_object *call_hook(const Hook *hook, const char *path, GError **error) {

@@ -31,8 +31,8 @@ Suite *suite_load(const char *file, const DeviceFacts *device, SuiteInputs input
 void suite_free(Suite *suite);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Suite, suite_free)
 
-// The parameters that it has read so far, with spaces between.
-const char *suite_parameter_names(Suite *suite);
+// The parameters that it has read so far.
+const Names *suite_parameter_names(Suite *suite);
 
 // The hook that a case's description names by number; none for zero.
 Hook suite_hook(Suite *suite, gint64 number);
@@ -42,7 +42,7 @@ typedef struct {
     const Values *values;
     const char *id;
     const char *skip;
-    json_object *description; // from lua/perfsweep/kernel.lua
+    json_object *description; // from lua/perfsweep/kernel/kernel.lua
 } WalkedCase;
 
 typedef struct {

@@ -233,7 +233,7 @@ def test_hardware_and_perfconfigs(ps, arch, expression, answer):
 )
 def test_peaks_match_the_published_ones(ps, name, arch, units, dtype, tflops, gbytes_per_s):
     device = f'{{ gpu = true, name = "{name}", chip = "{arch.split(":")[0]}", compute_units = {units}, cache_bytes = 1 }}'
-    traits = f'require("perfsweep.device_facts").traits({device})'
+    traits = f'require("perfsweep.device.device_facts").traits({device})'
     assert float(evaluate(ps, f"({traits}.flops.{dtype} or 0) / 1e12")) == pytest.approx(
         tflops, rel=2e-3
     )
@@ -254,7 +254,7 @@ def test_peaks_match_the_published_ones(ps, name, arch, units, dtype, tflops, gb
     ],
 )
 def test_occupancy(ps, kernel, percent):
-    answer = evaluate(ps, f'require("perfsweep.occupancy").of({kernel}).percent')
+    answer = evaluate(ps, f'require("perfsweep.device.occupancy").of({kernel}).percent')
     assert answer.removesuffix(".0") == percent
 
 

@@ -32,28 +32,29 @@ static void shuffle(void *items, int count, size_t size, GRand *random) {
 }
 
 // A heat draws each config's recorded launches in a new order, and ends when they run out.
-static bool replay_heat(const int *entrants, int size, bool is_final, double *times, int *winner,
+static bool replay_heat(const int *contenders, int size, bool is_final, double *times, int *winner,
                         void *context) {
     Replay *replay = context;
     StopRule rule = rule_for_race((Allowance){1, policy_for("cuda").budget_s, 120}, is_final);
-    Runner runners[HEAT_SIZE];
+    Contender contenders[HEAT_SIZE];
     for (int i = 0; i < size; i++) {
-        runners[i] = (Runner){g_array_index(replay->records, Record, entrants[i]).ns, 0, false};
-        shuffle(runners[i].ns, RECORDED, sizeof(double), replay->random);
+        contenders[i] =
+            (Contender){g_array_index(replay->records, Record, contenders[i]).ns, 0, false};
+        shuffle(contenders[i].ns, RECORDED, sizeof(double), replay->random);
     }
     double spent_s = 0;
     for (int round = 1, look = is_final ? FIRST_LOOK : 1; round <= RECORDED; round++) {
         for (int i = 0; i < size; i++) {
-            replay->launches += !runners[i].out;
-            spent_s += runners[i].out ? 0 : runners[i].ns[runners[i].count++] / 1e9;
+            replay->launches += !contenders[i].out;
+            spent_s += contenders[i].out ? 0 : contenders[i].ns[contenders[i].count++] / 1e9;
         }
-        if (round == look && race_cull(runners, size, &(Timer){0, 32, 200}, &rule, spent_s))
+        if (round == look && race_cull(contenders, size, &(Timer){0, 32, 200}, &rule, spent_s))
             break;
         look = round == look ? next_look(round) : look;
     }
     int counts[HEAT_SIZE];
     for (int i = 0; i < size; i++)
-        times[i] = race_time(runners[i].ns, counts[i] = runners[i].count);
+        times[i] = race_time(contenders[i].ns, counts[i] = contenders[i].count);
     *winner = heat_winner(times, counts, size);
     return true;
 }

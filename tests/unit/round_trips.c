@@ -26,7 +26,7 @@ static void test_ids(void) {
         const char *names[] = {intern("n"), intern("android"), intern("notch")}, *texts[3];
         for (int i = 0; i < 3; i++)
             values_set(values, names[i], texts[i] = awkward_text(random));
-        CaseKey key = case_key_new("suite", values, "n");
+        CaseKey key = case_key_new("suite", values, names_parse("n"));
         g_autoptr(Values) parsed = values_parse(key.id, NULL);
         g_autoptr(Filter) filter = filter_parse(key.id, NULL);
         for (int i = 0; i < 3; i++)

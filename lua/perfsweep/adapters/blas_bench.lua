@@ -1,10 +1,10 @@
 -- hipblaslt-bench and rocblas-bench, through the `command` backend. They are column-major, so they
 -- get C' = B' A': m and n change places, and so do A and B.
-local backend = require("perfsweep.backend")
-local check = require("perfsweep.check")
+local backend = require("perfsweep.backends.backend")
+local check = require("perfsweep.base.check")
 local command_backend = require("perfsweep.backends.command")
 local common = require("perfsweep.ops.common")
-local mistake = require("perfsweep.mistake")
+local mistake = require("perfsweep.base.mistake")
 local printed_table = require("perfsweep.adapters.printed_table")
 local tools = require("perfsweep.adapters.tools")
 

@@ -1,10 +1,10 @@
 -- IREE, through the `command` backend: iree-compile in the build pool, then iree-benchmark-module.
-local backend = require("perfsweep.backend")
-local check = require("perfsweep.check")
+local backend = require("perfsweep.backends.backend")
+local check = require("perfsweep.base.check")
 local command_backend = require("perfsweep.backends.command")
 local common = require("perfsweep.ops.common")
 local compile_backend = require("perfsweep.backends.compile")
-local mistake = require("perfsweep.mistake")
+local mistake = require("perfsweep.base.mistake")
 local native = require("perfsweep.native")
 local tools = require("perfsweep.adapters.tools")
 

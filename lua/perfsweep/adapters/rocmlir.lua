@@ -1,16 +1,16 @@
 -- rocMLIR. Its kernels are taken out of the driver's output and run in our own loop, so that they
 -- replay, and so that tuned and untuned ones share one timer.
-local arguments = require("perfsweep.arguments")
-local axis = require("perfsweep.axis")
-local backend = require("perfsweep.backend")
-local check = require("perfsweep.check")
-local command_line = require("perfsweep.command_line")
-local mistake = require("perfsweep.mistake")
+local arguments = require("perfsweep.kernel.arguments")
+local axis = require("perfsweep.suite.axis")
+local backend = require("perfsweep.backends.backend")
+local check = require("perfsweep.base.check")
+local command_line = require("perfsweep.base.command_line")
+local mistake = require("perfsweep.base.mistake")
 local native = require("perfsweep.native")
 local op_flags = require("perfsweep.adapters.rocmlir_flags")
 local output = require("perfsweep.adapters.rocmlir_output")
 local perfconfig = require("perfsweep.perfconfig")
-local tables = require("perfsweep.tables")
+local tables = require("perfsweep.base.tables")
 local tools = require("perfsweep.adapters.tools")
 
 ---@class perfsweep.Rocmlir: perfsweep.Backend

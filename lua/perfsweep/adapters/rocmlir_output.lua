@@ -1,5 +1,5 @@
 -- Cuts the code object and its launches out of rocMLIR's MLIR text. No flag writes them bare.
-local arguments = require("perfsweep.arguments")
+local arguments = require("perfsweep.kernel.arguments")
 
 local output = {}
 

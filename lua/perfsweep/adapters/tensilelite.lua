@@ -1,13 +1,13 @@
 -- TensileLite, through the `command` backend. A case becomes a YAML file with one problem and one
 -- solution. Each config whose name starts with a capital is one of that solution's parameters.
-local backend = require("perfsweep.backend")
-local check = require("perfsweep.check")
+local backend = require("perfsweep.backends.backend")
+local check = require("perfsweep.base.check")
 local command_backend = require("perfsweep.backends.command")
 local common = require("perfsweep.ops.common")
-local mistake = require("perfsweep.mistake")
+local mistake = require("perfsweep.base.mistake")
 local native = require("perfsweep.native")
 local printed_table = require("perfsweep.adapters.printed_table")
-local tables = require("perfsweep.tables")
+local tables = require("perfsweep.base.tables")
 local tools = require("perfsweep.adapters.tools")
 
 local LETTERS =

@@ -1,5 +1,5 @@
 -- Finding a toolchain's programs.
-local mistake = require("perfsweep.mistake")
+local mistake = require("perfsweep.base.mistake")
 local native = require("perfsweep.native")
 
 local tools = {}

@@ -1,11 +1,11 @@
 -- The vendors' GEMM libraries, through the `library` backend. Each can be a suite's yardstick.
-local arguments = require("perfsweep.arguments")
-local backend = require("perfsweep.backend")
-local check = require("perfsweep.check")
+local arguments = require("perfsweep.kernel.arguments")
+local backend = require("perfsweep.backends.backend")
+local check = require("perfsweep.base.check")
 local library = require("perfsweep.backends.library")
-local mistake = require("perfsweep.mistake")
+local mistake = require("perfsweep.base.mistake")
 local native = require("perfsweep.native")
-local tables = require("perfsweep.tables")
+local tables = require("perfsweep.base.tables")
 
 local vendor = {}
 

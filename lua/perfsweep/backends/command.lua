@@ -1,10 +1,10 @@
 -- The `command` backend: a tool that times itself, run in a fresh process for each sample.
-local backend = require("perfsweep.backend")
-local check = require("perfsweep.check")
-local command_line = require("perfsweep.command_line")
-local mistake = require("perfsweep.mistake")
+local backend = require("perfsweep.backends.backend")
+local check = require("perfsweep.base.check")
+local command_line = require("perfsweep.base.command_line")
+local mistake = require("perfsweep.base.mistake")
 local native = require("perfsweep.native")
-local tables = require("perfsweep.tables")
+local tables = require("perfsweep.base.tables")
 
 ---What one run of a tool comes to.
 ---@class perfsweep.Reading

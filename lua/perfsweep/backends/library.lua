@@ -1,11 +1,11 @@
 -- The `library` backend: a shared object that puts work on perfsweep's stream.
-local backend = require("perfsweep.backend")
-local check = require("perfsweep.check")
-local command_line = require("perfsweep.command_line")
-local mistake = require("perfsweep.mistake")
+local backend = require("perfsweep.backends.backend")
+local check = require("perfsweep.base.check")
+local command_line = require("perfsweep.base.command_line")
+local mistake = require("perfsweep.base.mistake")
 local native = require("perfsweep.native")
 local source_backend = require("perfsweep.backends.source")
-local tables = require("perfsweep.tables")
+local tables = require("perfsweep.base.tables")
 
 local library = {}
 

@@ -1,8 +1,8 @@
 -- O = softmax(scale Q K') V, for a batch of g with heads_q heads. Neighbouring heads share one of the
 -- heads_kv keys and values. With `causal`, query i sees keys 0 to i.
-local arguments = require("perfsweep.arguments")
+local arguments = require("perfsweep.kernel.arguments")
 local common = require("perfsweep.ops.common")
-local mistake = require("perfsweep.mistake")
+local mistake = require("perfsweep.base.mistake")
 
 -- The error of an element, as a share of its row's size: from rounding the weights for the second
 -- product, and for each unit of the scores' size. Each is about eight standard deviations.

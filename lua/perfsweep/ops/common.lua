@@ -1,8 +1,8 @@
 -- What the ops share: their types, their sizes and the error that their sums may have.
-local arguments = require("perfsweep.arguments")
-local check = require("perfsweep.check")
-local hardware = require("perfsweep.hardware")
-local mistake = require("perfsweep.mistake")
+local arguments = require("perfsweep.kernel.arguments")
+local check = require("perfsweep.base.check")
+local hardware = require("perfsweep.device.hardware")
+local mistake = require("perfsweep.base.mistake")
 
 local common = {}
 

@@ -1,8 +1,8 @@
 -- Two-dimensional convolution of n images of c x h x w with k filters of y x x, in g groups.
-local arguments = require("perfsweep.arguments")
+local arguments = require("perfsweep.kernel.arguments")
 local common = require("perfsweep.ops.common")
 local conv_layout = require("perfsweep.ops.conv_layout")
-local mistake = require("perfsweep.mistake")
+local mistake = require("perfsweep.base.mistake")
 
 -- The numbers are those of kernels/conv_reference.c.
 local DIRECTIONS = {

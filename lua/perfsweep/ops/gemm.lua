@@ -1,8 +1,8 @@
 -- C = alpha A B + beta C for a batch of g row-major matrices. A is m x k and B is k x n; a T in the
 -- layout means that the matrix is stored transposed.
-local arguments = require("perfsweep.arguments")
+local arguments = require("perfsweep.kernel.arguments")
 local common = require("perfsweep.ops.common")
-local mistake = require("perfsweep.mistake")
+local mistake = require("perfsweep.base.mistake")
 
 local LAYOUTS = { NN = true, NT = true, TN = true, TT = true }
 local REFERENCE_TILE = 16

@@ -1,7 +1,7 @@
 -- The command lines that hipBLASLt and rocBLAS log, and the one-line YAML that says the same.
 -- They are column-major: their (m, n, A, B) is our (n, m, B, A).
 local common = require("perfsweep.ops.common")
-local tables = require("perfsweep.tables")
+local tables = require("perfsweep.base.tables")
 
 local blas = {}
 

@@ -1,9 +1,9 @@
 -- Rewrites a file's problem as the suite would have written it, so that both name the same cases: in
 -- its spelling, and with no value that it leaves to the op's default.
-local mistake = require("perfsweep.mistake")
+local mistake = require("perfsweep.base.mistake")
 local native = require("perfsweep.native")
 local spelling = require("perfsweep.ops.spelling")
-local tables = require("perfsweep.tables")
+local tables = require("perfsweep.base.tables")
 
 local fitting = {}
 

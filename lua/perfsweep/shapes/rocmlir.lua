@@ -1,6 +1,6 @@
 -- rocMLIR's config lines, which are also the keys of its tuning database.
 local SYNTAX = require("perfsweep.shapes.rocmlir_syntax")
-local tables = require("perfsweep.tables")
+local tables = require("perfsweep.base.tables")
 
 local rocmlir = {}
 

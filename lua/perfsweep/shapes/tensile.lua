@@ -1,10 +1,10 @@
 -- The problems of a Tensile or TensileLite YAML file. It is column-major: its (M, N, A, B) is our
 -- (n, m, B, A).
-local axis = require("perfsweep.axis")
+local axis = require("perfsweep.suite.axis")
 local common = require("perfsweep.ops.common")
-local mistake = require("perfsweep.mistake")
+local mistake = require("perfsweep.base.mistake")
 local native = require("perfsweep.native")
-local tables = require("perfsweep.tables")
+local tables = require("perfsweep.base.tables")
 
 local tensile = {}
 

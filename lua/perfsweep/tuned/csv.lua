@@ -1,9 +1,9 @@
 -- The tuning.csv and quick.csv that `perfsweep tune` writes.
-local csv_file = require("perfsweep.csv_file")
-local mistake = require("perfsweep.mistake")
+local csv_file = require("perfsweep.base.csv_file")
+local mistake = require("perfsweep.base.mistake")
 local native = require("perfsweep.native")
 local spelling = require("perfsweep.ops.spelling")
-local tables = require("perfsweep.tables")
+local tables = require("perfsweep.base.tables")
 
 local csv = {}
 

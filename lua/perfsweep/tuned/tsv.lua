@@ -1,10 +1,10 @@
 -- rocMLIR's tuning database. Its columns differ between versions, and one file may mix them.
-local hardware = require("perfsweep.hardware")
-local mistake = require("perfsweep.mistake")
+local hardware = require("perfsweep.device.hardware")
+local mistake = require("perfsweep.base.mistake")
 local native = require("perfsweep.native")
 local rocmlir_lines = require("perfsweep.shapes.rocmlir")
-local tables = require("perfsweep.tables")
-local text_file = require("perfsweep.text_file")
+local tables = require("perfsweep.base.tables")
+local text_file = require("perfsweep.base.text_file")
 
 local tsv = {}
 
