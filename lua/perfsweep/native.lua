@@ -24,6 +24,9 @@
 ---@field working_folder string Where perfsweep was started.
 ---@field checkout? string For a suite from a git revision: the top of the user's checkout,
 ---@field tree? string and the top of the revision's.
+---@field suite_home? string For such a suite outside the checkout: the folder that it was copied from.
+---@field is_borrowed boolean It is the working tree's suite, in a revision that lacks it.
+---@field survey? {note_path: fun(path: string), note_word: fun(word: string)} When it is loaded only to learn what it names.
 ---@field environment string[] NAME=VALUE, where a revision's suite needs another value than ours.
 local native = {}
 
@@ -41,9 +44,17 @@ function native.value_text(value) end
 ---@return boolean exists
 function native.resolve(path) end
 
+---@param path string Absolute. It is not led into a revision's tree.
+---@return boolean
+function native.exists(path) end
+
 ---@param path string Absolute.
 ---@return string path For a suite from a git revision, one in the working tree leads into the revision's.
 function native.in_own_tree(path) end
+
+---@param text string
+---@return string text With each absolute path in it led in the same way.
+function native.text_in_own_tree(text) end
 
 ---Keeps the run from replacing a file that the suite reads.
 ---@param path string

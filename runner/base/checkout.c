@@ -4,8 +4,8 @@
 #include "base/python.h"
 
 // `path` has its links resolved.
-static bool is_in_working_tree(const char *checkout, const char *path) {
-    if (!path_is_within(path, checkout) || strstr(path + strlen(checkout), "/.git/"))
+static bool is_part_of(const char *checkout, const char *path) {
+    if (!checkout || !path_is_within(path, checkout) || strstr(path + strlen(checkout), "/.git/"))
         return false;
     const char *const ours[] = {g_get_user_cache_dir(), g_get_tmp_dir()};
     for (size_t i = 0; i < G_N_ELEMENTS(ours); i++) {
@@ -19,35 +19,72 @@ static bool is_in_working_tree(const char *checkout, const char *path) {
     return true;
 }
 
+bool is_in_working_tree(OldTree old, const char *path) {
+    return is_part_of(old.checkout, path) || is_part_of(old.suite_home, path);
+}
+
+// A suite may lie loose in the home folder or in /tmp, beside much that is not its own.
+static const char *own_suite_home(OldTree old) {
+    bool is_shared =
+        old.suite_home && (path_is_within(path_real(g_get_home_dir()), old.suite_home) ||
+                           path_is_within(path_real(g_get_tmp_dir()), old.suite_home));
+    return is_shared ? NULL : old.suite_home;
+}
+
+const char *old_tree_mirror(OldTree old, const char *path) {
+    int root_length = (int)(strlen(old.tree) - strlen(old.checkout));
+    return intern_printf("%.*s%s", root_length, old.tree, path);
+}
+
+// An output that is yet to be made may be named through a link too.
+static const char *with_links_resolved(const char *path) {
+    const char *existing = path;
+    while (!path_exists(existing))
+        existing = path_folder(existing);
+    return path_join(path_real(existing), path + strlen(existing));
+}
+
 const char *old_tree_path(OldTree old, const char *path) {
     if (!old.checkout || !g_path_is_absolute(path))
         return path;
     // A link in the checkout has its own twin in the revision, and one outside may lead in.
     const char *plain = path_absolute(path);
-    const char *place = path_is_within(plain, old.checkout) ? plain : path_real(path);
-    return is_in_working_tree(old.checkout, place)
-               ? intern_printf("%s%s", old.tree, place + strlen(old.checkout))
-               : path;
+    const char *place = path_is_within(plain, old.checkout) ? plain : with_links_resolved(plain);
+    if (is_part_of(old.checkout, place))
+        return intern_printf("%s%s", old.tree, place + strlen(old.checkout));
+    return is_part_of(own_suite_home(old), place) ? old_tree_mirror(old, place) : path;
 }
 
-// For text such as "cc -I/checkout/sdk", in which a path is only a part.
-static const char *with_paths_moved(OldTree old, const char *text) {
-    g_autoptr(GString) moved = g_string_new(NULL);
-    size_t length = strlen(old.checkout);
-    for (const char *at; (at = strstr(text, old.checkout)); text = at + length) {
-        const char *path =
-            intern_printf("%s%s", old.checkout, intern_until(at + length, " \t\"',;"));
-        g_string_append_len(moved, text, at - text);
-        g_string_append(moved, is_in_working_tree(old.checkout, path) ? old.tree : old.checkout);
+// Of the path at the start of the text. The folders that matter may have spaces in their names.
+static size_t path_length(OldTree old, const char *text) {
+    const char *const folders[] = {old.tree, old.checkout, old.suite_home};
+    size_t known = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
+        if (folders[i] && g_str_has_prefix(text, folders[i]))
+            known = MAX(known, strlen(folders[i]));
+    return known + strcspn(text + known, " \t\n\"',;:=()<>|&");
+}
+
+const char *old_tree_text(OldTree old, const char *text) {
+    g_autoptr(GString) led = g_string_new(NULL);
+    for (const char *start; old.checkout && (start = strchr(text, '/'));) {
+        size_t length = path_length(old, start);
+        const char *path = intern_printf("%.*s", (int)length, start);
+        const char *moved = old_tree_path(old, path);
+        g_string_append_len(led, text, start - text);
+        g_string_append(led, moved);
+        if (moved != path && g_str_has_suffix(path, "/"))
+            g_string_append_c(led, '/');
+        text = start + length;
     }
-    return intern(g_string_append(moved, text)->str);
+    return intern(g_string_append(led, text)->str);
 }
 
 static const char *value_for_old_side(OldTree old, const char *value) {
     g_auto(GStrv) entries = g_strsplit(value, ":", -1);
     for (char **entry = entries; *entry; entry++) {
         const char *moved = old_tree_path(old, *entry);
-        moved = moved == *entry ? with_paths_moved(old, *entry) : moved;
+        moved = moved == *entry ? old_tree_text(old, *entry) : moved;
         g_free(*entry);
         *entry = g_strdup(moved);
     }
@@ -128,7 +165,7 @@ bool old_tree_check_file(OldTree old, const char *path, GError **error) {
     const char *real = path_real(path);
     if (!g_file_test(real, G_FILE_TEST_IS_REGULAR) || path_is_within(real, path_real(old.tree)))
         return true;
-    if (is_in_working_tree(old.checkout, real))
+    if (is_part_of(old.checkout, real) || is_part_of(own_suite_home(old), real))
         return fail(error, "the old side uses %s, which is a file of the working tree. %s", real,
                     ADVICE);
     const char *lacking = passed_over(old, intern_take(g_path_get_basename(path)));

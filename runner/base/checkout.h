@@ -9,10 +9,22 @@
 typedef struct {
     const char *checkout; // the top of the user's, with its links resolved; NULL for the new side
     const char *tree;     // the top of the revision's
+    // For a suite outside the checkout: the top of its own checkout, or else its folder. The old
+    // side has a copy of what it needs from there, so this counts as working tree too.
+    const char *suite_home;
 } OldTree;
+
+// Whether an absolute path is one that the old side must have its own of, going by its text.
+bool is_in_working_tree(OldTree old, const char *path);
+
+// The tree of a revision that borrows a suite lies in a mirror of the file system, so that relative
+// paths between the suite and the checkout hold. This is the place of any absolute path there.
+const char *old_tree_mirror(OldTree old, const char *path);
 
 // Where an absolute path of the working tree is in the revision's. Any other path stays as it is.
 const char *old_tree_path(OldTree old, const char *path);
+// The same for each path within a text, such as "cc -I/checkout/sdk". Interned.
+const char *old_tree_text(OldTree old, const char *text);
 
 // A file of ours that lasts as long as the revision's tree, and that git does not see there.
 const char *old_tree_own_file(const char *tree, const char *name);

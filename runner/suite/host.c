@@ -103,6 +103,11 @@ static int native_resolve(lua_State *lua) {
     return 2;
 }
 
+static int native_exists(lua_State *lua) {
+    lua_pushboolean(lua, path_exists(luaL_checkstring(lua, 1)));
+    return 1;
+}
+
 static int search_builtin(lua_State *lua) {
     const char *name = luaL_checkstring(lua, 1);
     const char *file =
@@ -141,18 +146,44 @@ typedef struct {
 } Setting;
 
 static int native_in_own_tree(lua_State *lua) {
-    OldTree old = {lua_tostring(lua, lua_upvalueindex(1)), lua_tostring(lua, lua_upvalueindex(2))};
-    lua_pushstring(lua, old_tree_path(old, luaL_checkstring(lua, 1)));
+    const OldTree *old = lua_touserdata(lua, lua_upvalueindex(1));
+    lua_pushstring(lua, old_tree_path(*old, luaL_checkstring(lua, 1)));
     return 1;
 }
 
+static int native_text_in_own_tree(lua_State *lua) {
+    const OldTree *old = lua_touserdata(lua, lua_upvalueindex(1));
+    lua_pushstring(lua, old_tree_text(*old, luaL_checkstring(lua, 1)));
+    return 1;
+}
+
+static int native_add_to_set(lua_State *lua) {
+    GHashTable *set = lua_touserdata(lua, lua_upvalueindex(1));
+    g_hash_table_add(set, (char *)intern(luaL_checkstring(lua, 1)));
+    return 0;
+}
+
+static void set_collector(lua_State *lua, const char *key, GHashTable *set) {
+    lua_pushlightuserdata(lua, set);
+    lua_pushcclosure(lua, native_add_to_set, 1);
+    lua_setfield(lua, -2, key);
+}
+
+static void add_survey(lua_State *lua, const Survey *survey) {
+    lua_newtable(lua);
+    set_collector(lua, "note_path", survey->paths);
+    set_collector(lua, "note_word", survey->words);
+    lua_setfield(lua, -2, "survey");
+}
+
 static void add_old_tree(lua_State *lua, OldTree old) {
+    static const luaL_Reg functions[] = {
+        {"in_own_tree", native_in_own_tree}, {"text_in_own_tree", native_text_in_own_tree}, {0}};
     set_text(lua, "checkout", old.checkout);
     set_text(lua, "tree", old.tree);
-    lua_pushstring(lua, old.checkout);
-    lua_pushstring(lua, old.tree);
-    lua_pushcclosure(lua, native_in_own_tree, 2);
-    lua_setfield(lua, -2, "in_own_tree");
+    set_text(lua, "suite_home", old.suite_home);
+    *(OldTree *)lua_newuserdatauv(lua, sizeof old, 0) = old;
+    luaL_setfuncs(lua, functions, 1);
     g_auto(GStrv) environment = old_tree_environment(old);
     lua_newtable(lua);
     for (int i = 0; environment[i]; i++) {
@@ -166,6 +197,7 @@ static void push_native(lua_State *lua, const Setting *setting) {
     static const luaL_Reg functions[] = {{"suggest", native_suggest},
                                          {"value_text", native_value_text},
                                          {"resolve", native_resolve},
+                                         {"exists", native_exists},
                                          {"note_input", native_note_input},
                                          {"note_progress", native_note_progress},
                                          {0}};
@@ -179,6 +211,10 @@ static void push_native(lua_State *lua, const Setting *setting) {
     set_text(lua, "folder", folder);
     set_text(lua, "working_folder", path_real("."));
     add_old_tree(lua, setting->inputs.old_tree);
+    lua_pushboolean(lua, setting->inputs.is_borrowed);
+    lua_setfield(lua, -2, "is_borrowed");
+    if (setting->inputs.survey)
+        add_survey(lua, setting->inputs.survey);
     set_text(lua, "fixed_columns", names_text(fixed_column_names()));
     set_text(lua, "reserved_names", names_text(reserved_names()));
     push_device(lua, setting->device);

@@ -47,6 +47,8 @@ void suite_free(Suite *suite) {
     json_object_put(suite->prepare);
     g_strfreev(suite->environment);
     g_clear_pointer(&suite->tree_in_use, file_unlock);
+    g_clear_pointer(&suite->borrowed.files, g_hash_table_unref);
+    g_clear_pointer(&suite->borrowed.replacements, g_hash_table_unref);
     g_free(suite);
 }
 

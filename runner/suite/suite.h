@@ -9,6 +9,14 @@
 #include "model/hook.h"
 #include "model/run.h"
 
+// What a revision took from the working tree. The sets hold interned paths in its tree, with their
+// links resolved, and are NULL if it borrowed nothing.
+typedef struct {
+    GHashTable *files;        // with what `prepare` made from them alone
+    GHashTable *replacements; // those that seem to have replaced a file of the revision
+    bool reaches_revision;    // a script of the suite may use the revision's code
+} Borrowed;
+
 typedef struct {
     SuiteInfo info;
     const char *cache;    // "cold", "warm" or NULL
@@ -18,13 +26,22 @@ typedef struct {
     OldTree old_tree;
     GStrv environment;     // as old_tree_environment gives it
     FileLock *tree_in_use; // keeps the cached tree that it came from
+    Borrowed borrowed;
 } Suite;
+
+// What a suite has named so far, as sets of interned texts. Paths start at the suite's folder.
+typedef struct {
+    GHashTable *paths;
+    GHashTable *words; // of its commands and flags, which may hold paths
+} Survey;
 
 // What the command line tells a suite.
 typedef struct {
     const char *const *parameters; // NAME=VALUE
     const char *shapes;            // a file of problems, in place of its own
     OldTree old_tree;              // for a revision
+    bool is_borrowed; // written for the working tree, so its absolute paths are led too
+    Survey *survey;   // to fill; files that `prepare` has yet to make are then no mistake
 } SuiteInputs;
 
 Suite *suite_load(const char *file, const DeviceFacts *device, SuiteInputs inputs, GError **error);

@@ -2,15 +2,26 @@
 
 #include "vcs/git.h"
 
+// From the top of the checkout, which holds the file.
+static const char *path_from_top(const char *top, const char *file) {
+    const char *folder = path_real(path_folder(file));
+    const char *within = path_join(path_is_within(folder, top) ? folder + strlen(top) : "",
+                                   intern_take(g_path_get_basename(file)));
+    return within + (*within == '/');
+}
+
 // Where the file is in the revision's tree, which may be under an earlier name.
 static const char *file_in_tree(const char *top, const char *commit, const char *tree,
                                 const char *file) {
-    const char *folder = path_real(path_folder(file));
-    const char *within = path_join(g_str_has_prefix(folder, top) ? folder + strlen(top) : "",
-                                   intern_take(g_path_get_basename(file)));
-    within += *within == '/';
+    const char *within = path_from_top(top, file);
     return path_join(tree, path_exists(path_join(tree, within)) ? within
                                                                 : git_path_at(top, commit, within));
+}
+
+bool may_have_counterpart(const char *top, const char *commit, const char *file) {
+    g_autofree char *text = git_file_text(top, commit, path_from_top(top, file));
+    g_auto(GStrv) earlier_names = text ? NULL : git_lua_files_gone(top, commit);
+    return text || *earlier_names;
 }
 
 // Lua files that have nothing to do with us are not run. One that does not load may be a module,

@@ -7,6 +7,10 @@
     intern_take(process_output(                                                                    \
         NULL, TEXTS("git", "--no-optional-locks", "-C", folder, __VA_ARGS__), error))
 
+static GStrv lines_of(const char *output) {
+    return g_strsplit(output ? output : "", "\n", -1);
+}
+
 static const char *describe(const char *path, const char *pathspec) {
     const char *folder = g_file_test(path, G_FILE_TEST_IS_DIR) ? path : path_folder(path);
     const char *status = GIT(folder, NULL, "status", "--porcelain=v2", "--branch",
@@ -28,12 +32,8 @@ const char *git_describe_tool(const char *path) {
     return describe(path_real(path), ":/");
 }
 
-const char *git_top(const char *file, GError **error) {
-    const char *top = GIT(path_folder(file), error, "rev-parse", "--show-toplevel");
-    if (!top)
-        g_prefix_error(error,
-                       "%s must be in a git checkout to be compared with a revision: ", file);
-    return top;
+const char *git_top(const char *folder, GError **error) {
+    return GIT(folder, error, "rev-parse", "--show-toplevel");
 }
 
 const char *git_commit(const char *top, const char *revision, GError **error) {
@@ -63,11 +63,86 @@ const char *git_path_at(const char *top, const char *commit, const char *path) {
 GStrv git_lua_files_gone(const char *top, const char *commit) {
     const char *paths = GIT(top, NULL, "-c", "core.quotePath=false", "diff-index", "--no-renames",
                             "--diff-filter=DMT", "--name-only", commit, "--", "*.lua");
-    return g_strsplit(paths ? paths : "", "\n", -1);
+    return lines_of(paths);
 }
 
 bool git_tracks(const char *top, const char *path) {
     return GIT(top, NULL, "--literal-pathspecs", "ls-files", "--error-unmatch", "--", path);
+}
+
+bool git_sees(const char *top, const char *path) {
+    const char *listed = GIT(top, NULL, "--literal-pathspecs", "ls-files", "--cached", "--others",
+                             "--exclude-standard", "--", path);
+    return listed && *listed;
+}
+
+GStrv git_files(const char *top, const char *commit, GError **error) {
+    g_autofree char *paths = process_output(
+        top, TEXTS("git", "-c", "core.quotePath=false", "ls-tree", "-r", "--name-only", commit),
+        error);
+    return paths ? lines_of(paths) : NULL;
+}
+
+GStrv git_files_gone(const char *top, const char *commit) {
+    return lines_of(GIT(top, NULL, "-c", "core.quotePath=false", "diff-index", "--no-renames",
+                        "--diff-filter=D", "--name-only", commit, "--"));
+}
+
+GStrv git_files_with_word(const char *top, const char *commit, const char *word,
+                          const char *ending) {
+    GStrv files = lines_of(GIT(top, NULL, "-c", "core.quotePath=false", "grep", "--no-color",
+                               "--files-with-matches", "--word-regexp", "--fixed-strings", "-e",
+                               word, commit, "--", intern_printf("*%s", ending)));
+    for (char **file = files; *file; file++) {
+        g_autofree char *commit_and_path = *file;
+        *file = g_strdup(commit_and_path + strlen(commit) + strlen(":"));
+    }
+    return files;
+}
+
+static const char *git_path(const char *top, const char *name, GError **error) {
+    return GIT(top, error, "rev-parse", "--path-format=absolute", "--git-path", name);
+}
+
+// Git pairs only files that are in the index, so this one is announced in a copy of it.
+static bool announce_file(const char *top, const char *scratch, const char *path, GError **error) {
+    const char *index = git_path(top, "index", error), *copy = path_join(scratch, "index");
+    g_autoptr(GBytes) entries = index ? file_read(index, error) : NULL;
+    if (!entries || !file_write(copy, g_bytes_get_data(entries, NULL),
+                                (gssize)g_bytes_get_size(entries), error))
+        return false;
+    const char *const *command =
+        TEXTS("env", intern_printf("GIT_INDEX_FILE=%s", copy),
+              intern_printf("GIT_OBJECT_DIRECTORY=%s", scratch),
+              intern_printf("GIT_ALTERNATE_OBJECT_DIRECTORIES=%s", git_path(top, "objects", NULL)),
+              "git", "-c", "core.splitIndex=false", "-c", "core.hooksPath=/dev/null",
+              "--literal-pathspecs", "add", "--intent-to-add", "--sparse", "--", path);
+    return intern_take(process_output(top, command, error));
+}
+
+GStrv git_renames(const char *top, const char *commit, const char *path, GError **error) {
+    const char *scratch = intern_take(g_dir_make_tmp("perfsweep-XXXXXX", error));
+    if (!scratch)
+        return NULL;
+    const char *const *command =
+        TEXTS("env", intern_printf("GIT_INDEX_FILE=%s/index", scratch), "git", "-c",
+              "core.quotePath=false", "diff-index", "--find-renames", "-l0", "--diff-filter=R",
+              "--name-status", commit, "--");
+    g_autofree char *renames =
+        announce_file(top, scratch, path, error) ? process_output(top, command, error) : NULL;
+    path_remove(scratch);
+    return renames ? lines_of(renames) : NULL;
+}
+
+GStrv git_renames_of(const char *top, const char *commit, const char *path) {
+    return lines_of(GIT(top, NULL, "-c", "core.quotePath=false", "--literal-pathspecs", "log",
+                        "--follow", "--no-show-signature", "--format=", "--name-status",
+                        intern_printf("%s..HEAD", commit), "--", path));
+}
+
+char *git_file_text(const char *top, const char *commit, const char *path) {
+    return process_output(
+        top, TEXTS("git", "cat-file", "blob", intern_printf("%s:%s", commit, path)), NULL);
 }
 
 const char *git_summary(const char *top, const char *commit) {
@@ -109,10 +184,6 @@ static bool export_submodules(const char *top, const char *folder, GError **erro
             return false;
     }
     return true;
-}
-
-static const char *git_path(const char *top, const char *name, GError **error) {
-    return GIT(top, error, "rev-parse", "--path-format=absolute", "--git-path", name);
 }
 
 static bool write_lines(const char *folder, const char *name, const char *lines, GError **error) {

@@ -8,14 +8,34 @@
 const char *git_describe_suite(const char *file);
 // The same, with "-dirty" for a change anywhere in the checkout.
 const char *git_describe_tool(const char *path);
-// The top of the checkout that holds the file.
-const char *git_top(const char *file, GError **error);
+// The top of the checkout that holds the folder.
+const char *git_top(const char *folder, GError **error);
 const char *git_commit(const char *top, const char *revision, GError **error);
 // What a Lua file, given from the top, was called in the commit.
 const char *git_path_at(const char *top, const char *commit, const char *path);
 // The Lua files of the commit that the checkout has lost or changed, from the top.
 GStrv git_lua_files_gone(const char *top, const char *commit);
 bool git_tracks(const char *top, const char *path);
+// Whether git tracks the file or would add it. It would not if it is ignored, or in a submodule.
+bool git_sees(const char *top, const char *path);
+
+// Paths are from the top, and each list ends with NULL.
+// The commit's files, links and submodules.
+GStrv git_files(const char *top, const char *commit, GError **error);
+// Those of them that the checkout has lost.
+GStrv git_files_gone(const char *top, const char *commit);
+// Those whose names have that ending, and whose text has the word.
+GStrv git_files_with_word(const char *top, const char *commit, const char *word,
+                          const char *ending);
+// A line "R<score> <tab> earlier <tab> present" for each file that has moved since the commit, by
+// its contents. `path` is considered even if git does not track it.
+GStrv git_renames(const char *top, const char *commit, const char *path, GError **error);
+// The same for each time that one file moved in the commits since, the latest first, among lines
+// for its other changes.
+GStrv git_renames_of(const char *top, const char *commit, const char *path);
+// A file's text in the commit; NULL if it has none.
+char *git_file_text(const char *top, const char *commit, const char *path);
+
 // "abc1234 Its subject"
 const char *git_summary(const char *top, const char *commit);
 

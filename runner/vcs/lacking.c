@@ -3,21 +3,29 @@
 #include "build/backend.h"
 #include "vcs/git.h"
 
-// The checkout's twin of a path that the old tree lacks, or NULL.
+// All of the old side's own files lie below this.
+static const char *root_of(OldTree old) {
+    return old.suite_home ? old_tree_mirror(old, "") : old.tree;
+}
+
+// The working tree's twin of a path that the old tree lacks, or NULL.
 static const char *only_in_checkout(OldTree old, const char *path) {
-    const char *tree = path_is_within(path, old.tree) ? old.tree : path_real(old.tree);
-    if (!path_is_within(path, tree) || path_exists(path))
+    const char *root = path_is_within(path, root_of(old)) ? root_of(old) : path_real(root_of(old));
+    if (!path_is_within(path, root) || path_exists(path))
         return NULL;
-    const char *twin = intern_printf("%s%s", old.checkout, path + strlen(tree));
+    const char *twin =
+        intern_printf("%s%s", old.suite_home ? "" : old.checkout, path + strlen(root));
     return path_exists(twin) ? path_absolute(twin) : NULL;
 }
 
 // A path is an entry of a list, or a word of a command.
 static const char *lacking_in_value(OldTree old, const char *value) {
-    for (const char *at = value; (at = strstr(at, old.tree)); at++) {
-        const char *rest = at + strlen(old.tree);
-        const char *entry = intern_printf("%s%s", old.tree, intern_until(rest, ":"));
-        const char *word = intern_printf("%s%s", old.tree, intern_until(rest, ": \t\"',;"));
+    const char *root = root_of(old);
+    for (const char *at = value; (at = strstr(at, root)); at++) {
+        const char *start = g_str_has_prefix(at, old.tree) ? old.tree : root;
+        const char *rest = at + strlen(start);
+        const char *entry = intern_printf("%s%s", start, intern_until(rest, ":"));
+        const char *word = intern_printf("%s%s", start, intern_until(rest, ": \t\"',;"));
         const char *twin = only_in_checkout(old, entry);
         if (twin || (!path_exists(entry) && (twin = only_in_checkout(old, word))))
             return twin;

@@ -6,8 +6,11 @@
 #include "base/text.h"
 #include "build/backend.h"
 #include "build/builder.h"
+#include "vcs/borrowing.h"
 #include "vcs/counterpart.h"
 #include "vcs/git.h"
+#include "vcs/outputs.h"
+#include "vcs/repository.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -64,7 +67,13 @@ Suite *open_suite(const char *file, const DeviceFacts *device, const Settings *s
                   GError **error) {
     g_autoptr(Suite) suite =
         suite_load(file, device, (SuiteInputs){settings->parameters, settings->shapes}, error);
-    return suite && prepare(suite, settings, error) ? g_steal_pointer(&suite) : NULL;
+    if (!suite)
+        return NULL;
+    gint64 start_ns = outputs_clock_ns();
+    bool is_prepared = prepare(suite, settings, error);
+    if (json_length(suite->prepare))
+        outputs_remember(file, start_ns);
+    return is_prepared ? g_steal_pointer(&suite) : NULL;
 }
 
 // Both sides would use the one copy of a package that the step installs.
@@ -121,8 +130,9 @@ static void drop_if_prepared_otherwise(const char *home, const char *variables_f
 }
 
 // Only the last preparation counts: other commands may have built over an earlier one.
-static bool prepare_once(const Suite *suite, const char *variables_file, const Settings *settings,
+static bool prepare_once(const Suite *suite, const Needs *needs, const Settings *settings,
                          GError **error) {
+    const char *variables_file = old_tree_own_file(suite->old_tree.tree, "variables");
     const char *stamp =
         old_tree_own_file(suite->old_tree.tree, digest_text(path_folder(suite->info.file)));
     const char *steps = digest_text(json_compact(suite->prepare));
@@ -137,41 +147,103 @@ static bool prepare_once(const Suite *suite, const char *variables_file, const S
     if (file_read_line(stamp) == steps)
         return true;
     path_remove(stamp);
+    g_autoptr(GPtrArray) sources = needs ? borrowing_before_prepare(needs, suite->old_tree) : NULL;
     return file_write(variables_file, variables_digest(), -1, error) &&
-           prepare_revision(suite, settings, error) && file_write(stamp, steps, -1, error);
+           prepare_revision(suite, settings, error) &&
+           (!sources || borrowing_after_prepare(suite->old_tree, sources, error)) &&
+           file_write(stamp, steps, -1, error);
 }
 
-Suite *open_suite_at(const char *file, const char *revision, const DeviceFacts *device,
-                     const Settings *settings, GError **error) {
-    const char *top = git_top(file, error), *commit = top ? git_commit(top, revision, error) : NULL;
-    if (!commit)
-        return NULL;
-    const char *home = path_join(cache_path("trees"), commit), *tree = path_join(home, "tree"),
-               *exported = path_join(home, "exported"),
-               *variables_file = old_tree_own_file(tree, "variables");
-    LockWait wait = {"Waiting for another run to prepare that commit.", PREPARE_TIMEOUT_S};
-    g_autoptr(FileLock) lock =
-        folder_make(home, error) ? file_lock(path_join(home, "lock"), &wait, error) : NULL;
-    if (!lock)
-        return NULL;
-    drop_if_prepared_otherwise(home, variables_file);
+// A tree of the cache, and what is asked of it.
+typedef struct {
+    const char *file, *commit;
+    const char *home; // its folder in the cache
+    OldTree old;
+    const Needs *needs; // NULL if it borrows nothing
+} Opening;
+
+// Gives a lock that keeps the tree from being removed. The caller holds the home's own lock.
+static FileLock *export_once(const Opening *opening, GError **error) {
+    const char *home = opening->home, *tree = opening->old.tree;
+    const char *exported = path_join(home, "exported");
+    drop_if_prepared_otherwise(home, old_tree_own_file(tree, "variables"));
     g_autoptr(FileLock) in_use = file_lock_shared(path_join(home, "users"), error);
     if (!in_use)
         return NULL;
     utime(home, NULL);
     if (!path_exists(exported)) {
         trim_trees();
-        path_remove(tree);
-        if (!git_export(top, commit, tree, error) || !file_write(exported, "", -1, error))
+        path_remove(path_join(home, "tree"));
+        if (!git_export(opening->old.checkout, opening->commit, tree, error) ||
+            !file_write(exported, "", -1, error))
             return NULL;
     }
-    if (!old_tree_equip(tree, error))
-        return NULL;
-    SuiteInputs inputs = {settings->parameters, settings->shapes, {top, tree}};
-    g_autoptr(Suite) suite = load_counterpart(file, commit, device, inputs, error);
+    return old_tree_equip(tree, error) ? g_steal_pointer(&in_use) : NULL;
+}
+
+static Suite *load_in_tree(const Opening *opening, const DeviceFacts *device,
+                           const Settings *settings, GError **error) {
+    SuiteInputs inputs = {settings->parameters, settings->shapes, opening->old,
+                          .is_borrowed = opening->needs};
+    if (!opening->needs)
+        return load_counterpart(opening->file, opening->commit, device, inputs, error);
+    const char *copy = borrow_suite(opening->needs, opening->old, error);
+    return copy ? suite_load(copy, device, inputs, error) : NULL;
+}
+
+// Gives NULL and no error if the revision lacks the suite and borrows nothing.
+static Suite *open_in_tree(const Opening *opening, const DeviceFacts *device,
+                           const Settings *settings, GError **error) {
+    LockWait wait = {"Waiting for another run to prepare that commit.", PREPARE_TIMEOUT_S};
+    g_autoptr(FileLock) lock = folder_make(opening->home, error)
+                                   ? file_lock(path_join(opening->home, "lock"), &wait, error)
+                                   : NULL;
+    g_autoptr(FileLock) in_use = lock ? export_once(opening, error) : NULL;
+    g_autoptr(Suite) suite = in_use ? load_in_tree(opening, device, settings, error) : NULL;
     if (!suite)
         return NULL;
-    suite->info.commit = commit;
+    suite->info.commit = opening->commit;
     suite->tree_in_use = g_steal_pointer(&in_use);
-    return prepare_once(suite, variables_file, settings, error) ? g_steal_pointer(&suite) : NULL;
+    if (!prepare_once(suite, opening->needs, settings, error))
+        return NULL;
+    if (opening->needs && !borrow_the_rest(opening->needs, suite, error))
+        return NULL;
+    return g_steal_pointer(&suite);
+}
+
+// Each set of borrowed files has a tree of its own, so that no run sees another's.
+static Suite *open_borrowed(const char *file, const char *top, const char *commit,
+                            const DeviceFacts *device, const Settings *settings, GError **error) {
+    g_autoptr(Needs) needs = needs_find(file, top, commit, device, settings, error);
+    if (!needs)
+        return NULL;
+    FOR_EACH (const Need, need, needs->list)
+        if (need->earlier_name && !settings->quiet)
+            say("In %.10s, %s stands for %s.", commit, need->earlier_name, need->name);
+    const char *home =
+        path_join(cache_path("trees"), intern_printf("%s-%s", commit, needs_digest(needs)));
+    OldTree old = {top, path_join(home, "tree", top), needs->suite_home};
+    Suite *suite =
+        open_in_tree(&(Opening){file, commit, home, old, needs}, device, settings, error);
+    if (!suite)
+        g_prefix_error(error, "%.10s lacks %s, and does not work with a copy of it: ", commit,
+                       file);
+    return suite;
+}
+
+Suite *open_suite_at(const char *file, const char *revision, const DeviceFacts *device,
+                     const Settings *settings, GError **error) {
+    const char *top = repository_find(file, device, settings, error);
+    const char *commit = top ? git_commit(top, revision, error) : NULL;
+    if (!commit)
+        return NULL;
+    if (path_is_within(path_real(path_folder(file)), top) &&
+        may_have_counterpart(top, commit, file)) {
+        const char *home = path_join(cache_path("trees"), commit);
+        Opening opening = {file, commit, home, {top, path_join(home, "tree")}};
+        Suite *own = open_in_tree(&opening, device, settings, error);
+        if (own || *error)
+            return own;
+    }
+    return open_borrowed(file, top, commit, device, settings, error);
 }

@@ -7,7 +7,7 @@
 Suite *open_suite(const char *file, const DeviceFacts *device, const Settings *settings,
                   GError **error);
 
-// The same file as it is in a git revision. That tree, and what `prepare` built in it, are cached
-// by commit. Gives NULL and no error if the revision has no such file.
+// The same suite as it is in a git revision of the checkout that repository_find gives. A revision
+// that lacks it borrows it. The tree, and what `prepare` built in it, are cached.
 Suite *open_suite_at(const char *file, const char *revision, const DeviceFacts *device,
                      const Settings *settings, GError **error);

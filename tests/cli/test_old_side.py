@@ -276,7 +276,7 @@ def test_a_suite_that_moved_is_followed_by_its_name(ps):
     ps.write("perf/moved.lua", moved)
     ps.write("perf/new.lua", moved.replace('"t"', '"new"'))
     ps("run", "perf/moved.lua", "--against", "main", code=1)
-    assert "which has no" in ps("run", "perf/new.lua", "--against", "main", code=3).out
+    assert "nothing was compared" in ps("run", "perf/new.lua", "--against", "main", code=3).out
     culprit = ps.commit("move")
     assert culprit in ps("bisect", "perf/moved.lua", "--good", "HEAD~").out
 

@@ -46,6 +46,7 @@ end
 function backend.request_of(chosen, inputs)
   local request = chosen.request(inputs)
   request.checkout, request.tree = native.checkout, native.tree
+  request.suite_home = native.suite_home
   request.environment = native.environment[1] and native.environment or nil
   return request
 end

@@ -4,6 +4,7 @@ local check = require("perfsweep.base.check")
 local command_line = require("perfsweep.base.command_line")
 local mistake = require("perfsweep.base.mistake")
 local native = require("perfsweep.native")
+local own_tree = require("perfsweep.suite.own_tree")
 local tables = require("perfsweep.base.tables")
 
 local source = {}
@@ -34,6 +35,9 @@ local function source_for_device(file, place)
     return check.file(chosen --[[@as string]], place)
   end
   local path = check.file(file, place)
+  if native.survey then
+    return path
+  end
   local handle <close> = assert(io.open(path))
   local text = handle:read("a") or ""
   if
@@ -61,17 +65,15 @@ local CPP_ENDINGS = tables.set_of("cpp cc cxx c++ C hpp")
 ---@return string absolute
 local function search_folder(option, path, place)
   local absolute, exists = native.resolve(path)
-  local tree = native.tree
   -- A revision cannot be corrected, so there only a folder that the working tree has is missed.
-  if tree and not exists then
-    local is_in_tree = absolute:sub(1, #tree) == tree
-    local twin = native.checkout .. absolute:sub(#tree + 1)
-    if is_in_tree and select(2, native.resolve(twin)) then
+  if native.tree and not exists then
+    local twin = own_tree.twin_in_working_tree(absolute)
+    if twin and native.exists(twin) then
       local message = "the flag %s names %s, which the old revision lacks. "
         .. "Commit it, make it in the suite's 'prepare' step, or keep it outside the checkout"
       mistake.raise(mistake.at(place, "flags"), message, option, twin)
     end
-  elseif not exists then
+  elseif not exists and not native.survey then
     local message = "the flag %s names %s, which does not exist; correct it or remove it"
     mistake.raise(mistake.at(place, "flags"), message, option, absolute)
   end

@@ -102,7 +102,7 @@ end
 ---@return string absolute
 function check.file(path, place)
   local absolute, exists = native.resolve(path)
-  if not exists then
+  if not exists and not native.survey then
     mistake.raise(place, "there is no file %s; paths start at the suite's folder", absolute)
   end
   return absolute

@@ -8,6 +8,16 @@ local command_line = {}
 
 ---@alias perfsweep.Words (string|number)[]
 
+---Text for a command may hold paths, which a survey notes and a borrowed suite leads into its tree.
+---@param text string
+---@return string
+function command_line.own_text(text)
+  if native.survey then
+    native.survey.note_word(text)
+  end
+  return native.is_borrowed and native.text_in_own_tree(text) or text
+end
+
 ---A command's arguments, with numbers written out.
 ---@param list any
 ---@param what string
@@ -28,7 +38,7 @@ function command_line.words(list, what, place)
     if type(word) ~= "string" and type(word) ~= "number" then
       mistake.raise(place, "item %d of %s is %s; use a string", index, what, mistake.show(word))
     end
-    words[index] = native.value_text(word)
+    words[index] = command_line.own_text(native.value_text(word))
   end
   return words
 end
@@ -59,7 +69,8 @@ function command_line.definitions(defines, separator, place)
         mistake.show(value)
       )
     end
-    list[index] = name .. separator .. native.value_text(value == true and 1 or value or 0)
+    local text = native.value_text(value == true and 1 or value or 0)
+    list[index] = name .. separator .. command_line.own_text(text)
   end
   return list
 end
@@ -68,13 +79,16 @@ end
 ---@param extra string[]
 ---@return string[]
 function command_line.splice(command, extra)
-  local words, spliced = {}, false
+  local words, spliced, own_extra = {}, false, {}
+  for index, word in ipairs(extra) do
+    own_extra[index] = command_line.own_text(word)
+  end
   for _, word in ipairs(command) do
     spliced = spliced or word == "{args}"
-    local part = word == "{args}" and extra or { word }
+    local part = word == "{args}" and own_extra or { word }
     tables.extend(words, part)
   end
-  return spliced and words or tables.extend(words, extra)
+  return spliced and words or tables.extend(words, own_extra)
 end
 
 ---@param command any A list, or a function of the case.
@@ -109,7 +123,11 @@ function command_line.files_for(files, c, place)
       "'files' must return { [NAME] = text }, with plain file names"
     )
   end
-  return made
+  local own = made and {}
+  for name, text in pairs(made or {}) do
+    own[name] = command_line.own_text(text)
+  end
+  return own
 end
 
 return command_line

@@ -2,6 +2,7 @@
 local mistake = require("perfsweep.base.mistake")
 local native = require("perfsweep.native")
 local own_tree = require("perfsweep.suite.own_tree")
+local survey = require("perfsweep.suite.survey")
 
 local environment = {}
 
@@ -55,6 +56,8 @@ function environment.set_up()
   note_inputs()
   if native.checkout then
     own_tree.use()
+  elseif native.survey then
+    survey.start(native.survey)
   end
   -- After the built-in modules, so that no file can stand in for one.
   table.insert(package.searchers, 3, search_beside_suite)

@@ -1,4 +1,5 @@
 -- Leads a revision's suite, and the commands that it runs, away from the working tree into its own.
+local command_line = require("perfsweep.base.command_line")
 local native = require("perfsweep.native")
 
 local own_tree = {}
@@ -11,6 +12,17 @@ local spared
 ---@param path string
 function own_tree.spare(path)
   spared = path:match("^.*/")
+end
+
+---@param path string Absolute.
+---@return string? twin Nothing for a path that both sides share.
+function own_tree.twin_in_working_tree(path)
+  local from, to = native.tree or "", native.checkout or ""
+  if native.suite_home then
+    -- The suite's copy lies beside the tree, in the same mirror of the file system.
+    from, to = from:sub(1, #from - #to), ""
+  end
+  return path:sub(1, #from) == from and to .. path:sub(#from + 1) or nil
 end
 
 ---@param path any
@@ -70,12 +82,23 @@ local function lead_variables_and_commands()
   for library, name in pairs({ [io] = "popen", [os] = "execute" }) do
     local run = library[name]
     rawset(library, name, function(command, ...)
-      return run(command and preamble .. command, ...)
+      return run(command and preamble .. command_line.own_text(command), ...)
     end)
   end
 end
 
+---A borrowed suite may name the working tree's files by their absolute paths.
+local function lead_named_files()
+  local resolve = native.resolve
+  rawset(native, "resolve", function(path)
+    return resolve(native.in_own_tree((resolve(path))))
+  end)
+end
+
 function own_tree.use()
+  if native.is_borrowed then
+    lead_named_files()
+  end
   lead_files()
   lead_modules()
   lead_variables_and_commands()

@@ -1,0 +1,78 @@
+#include "vcs/repository.h"
+
+#include "base/text.h"
+#include "vcs/git.h"
+#include "vcs/survey.h"
+
+// The path may be of something that `prepare` has yet to build.
+static void add_checkout_of(GPtrArray *tops, const char *path) {
+    const char *folder = path_real(path);
+    while (!path_exists(path_join(folder, ".git")) && strlen(folder) > 1)
+        folder = path_folder(folder);
+    const char *top = path_exists(path_join(folder, ".git")) ? git_top(folder, NULL) : NULL;
+    if (top && !g_ptr_array_find(tops, top, NULL))
+        g_ptr_array_add(tops, (char *)top);
+}
+
+// The checkouts that the suite's toolchain and parameters lead into. If there are none, those that
+// its other paths do.
+static GPtrArray *checkouts_used(const char *file, const DeviceFacts *device,
+                                 const Settings *settings) {
+    GPtrArray *tops = g_ptr_array_new();
+    g_autoptr(Survey) survey = survey_new();
+    g_autoptr(Suite) suite = survey_load(survey, file, device, settings, NULL);
+    if (suite && suite->tool)
+        add_checkout_of(tops, suite->tool);
+    for (const char *const *each = settings->parameters; each && *each; each++) {
+        const char *value = with_home_written_out(strchr(*each, '=') + 1);
+        if (strchr(value, '/') || path_exists(value))
+            add_checkout_of(tops, value);
+    }
+    const char *folder = path_real(path_folder(file));
+    g_autoptr(GPtrArray) names = tops->len ? g_ptr_array_new() : survey_names(survey);
+    FOR_EACH (const char, name, names) {
+        const char *path = intern_take(g_canonicalize_filename(name, folder));
+        if (!path_is_within(path, folder) && path_exists(path))
+            add_checkout_of(tops, path);
+    }
+    return tops;
+}
+
+static void warn_of_other_checkouts(const char *file, const char *own, GPtrArray *used) {
+    FOR_EACH (const char, top, used) {
+        bool is_submodule = path_is_within(top, own) && git_tracks(own, top);
+        if (top != own && !is_submodule)
+            say("The revisions are of %s, which holds %s, so both sides use %s as it is now. For "
+                "revisions of that checkout, add --repository %s",
+                own, file, top, text_shell_word(top));
+    }
+}
+
+const char *repository_find(const char *file, const DeviceFacts *device, const Settings *settings,
+                            GError **error) {
+    if (settings->repository) {
+        const char *top = git_top(with_home_written_out(settings->repository), error);
+        if (!top)
+            g_prefix_error(error, "--repository %s must be a git checkout: ", settings->repository);
+        return top;
+    }
+    g_autoptr(GPtrArray) used = checkouts_used(file, device, settings);
+    g_autoptr(GError) refusal = NULL;
+    const char *own = git_top(path_folder(file), &refusal);
+    if (own) {
+        warn_of_other_checkouts(file, own, used);
+        return own;
+    }
+    if (used->len > 1) {
+        fail(error, "%s uses both %s and %s; say with --repository DIR which the revisions are of",
+             file, (const char *)used->pdata[0], (const char *)used->pdata[1]);
+        return NULL;
+    }
+    const char *top = used->len ? used->pdata[0] : git_top(".", NULL);
+    if (!top)
+        fail(error,
+             "%s is in no git checkout; name the one that the revisions are of with --repository "
+             "DIR (%s)",
+             file, refusal->message);
+    return top;
+}
