@@ -1,61 +1,134 @@
 #include "workflow/bisect.h"
 
 #include "base/text.h"
+#include "execute/probe.h"
 #include "judge/gate.h"
 #include "pipeline/pipeline.h"
 #include "report/reports.h"
 #include "report/wording.h"
 #include "store/run_folder.h"
 #include "vcs/git.h"
+#include "vcs/repository.h"
 
 #include <stdio.h>
 
+// A commit that is broken in one way says nothing of when another way began.
+typedef enum {
+    BREAKAGE_NONE,
+    BREAKAGE_OF_SUITE, // it does not load, or its `prepare` step fails
+    BREAKAGE_OF_BUILD,
+    BREAKAGE_OF_RUN,
+    BREAKAGE_OF_OUTPUT, // which differs from the good commit's, with no reference to say more
+} Breakage;
+
+// One commit, run beside the good one.
 typedef struct {
-    enum { GOOD, BAD, SKIPPED } finding;
-    Comparison worst;
-    const char *was; // of the suite, as a case id
-    bool is_problem; // the worst is a problem's best config, and not one case
-    const char *why_skipped;
+    Settings settings;
+    Session *session;
+    Summary *summary;
+    const char *unusable; // why there is no session
+} Attempt;
+
+// What is followed through the history.
+typedef struct {
+    Sought sought;
+    Breakage breakage;
+    const Comparison *comparison; // as --bad has it; NULL if the whole suite is broken
+} Target;
+
+typedef struct {
+    enum { BEFORE_CHANGE, AFTER_CHANGE, SKIPPED } finding;
+    const char *words; // the change, or why the commit is skipped
 } Step;
 
-// A commit whose suite or toolchain does not build is skipped, like one whose kernel does not.
-static bool judge_commit(Settings settings, const char *commit, Step *step, GError **error) {
+static void attempt_free(Attempt *attempt) {
+    g_clear_pointer(&attempt->summary, summary_free);
+    g_clear_pointer(&attempt->session, session_free);
+    g_free(attempt);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Attempt, attempt_free)
+
+static Attempt *attempt_commit(const Settings *settings, const char *commit, GError **error) {
+    g_autoptr(Attempt) attempt = g_new0(Attempt, 1);
     g_autoptr(GError) unusable = NULL;
-    settings.at = commit;
-    settings.out = intern_printf("%s/%.12s", settings.out, commit);
-    g_autoptr(Session) session = session_open(&settings, &unusable);
-    if (!session) {
-        *step = (Step){.finding = SKIPPED, .why_skipped = intern(unusable->message)};
-        return true;
+    attempt->settings = *settings;
+    attempt->settings.at = commit;
+    attempt->settings.out = intern_printf("%s/%.12s", settings->out, commit);
+    attempt->session = session_open(&attempt->settings, &unusable);
+    if (!attempt->session) {
+        attempt->unusable = intern(unusable->message);
+        return g_steal_pointer(&attempt);
     }
-    if (!pipeline_run(session, error) || !run_save(session->run, error))
-        return false;
-    g_autoptr(Summary) summary = summary_new(session->run);
-    const Gate *gate = &summary->gate;
-    const Sweep *sweep = session->sweeps->pdata[0];
-    if (summary->regressions->len)
-        *step = (Step){.finding = BAD,
-                       .worst = *(Comparison *)summary->regressions->pdata[0],
-                       .was = sweep->suite->info.was,
-                       .is_problem = g_ptr_array_find(session->run->problems,
-                                                      summary->regressions->pdata[0], NULL)};
-    else if (gate->exit_code == EXIT_PASSED && !summary->troubles->len)
-        *step = (Step){.finding = GOOD};
-    else
-        *step = (Step){.finding = SKIPPED,
-                       .why_skipped =
-                           !sweep->old_suite        ? "the good revision does not have the suite"
-                           : summary->troubles->len ? ((Trouble *)summary->troubles->pdata[0])->note
-                                                    : summary->headline};
-    return write_reports(summary, false, error);
+    if (!pipeline_run(attempt->session, error) || !run_save(attempt->session->run, error))
+        return NULL;
+    attempt->summary = summary_new(attempt->session->run);
+    return write_reports(attempt->summary, false, error) ? g_steal_pointer(&attempt) : NULL;
 }
 
-static void print_step(const char *top, const char *commit, const Step *step) {
-    const char *finding = step->finding == GOOD ? "good"
-                          : step->finding == BAD
-                              ? intern_printf("bad, %s", words_change(step->worst.change_pct))
-                              : intern_printf("skipped: %s", text_error_line(step->why_skipped));
-    printf("%s: %s\n", text_printable(git_summary(top, commit)), text_printable(finding));
+static Breakage breakage_of(const Summary *summary, const Comparison *comparison) {
+    const Result *result = g_hash_table_lookup(summary->results, comparison);
+    if (!result || comparison->known_failure)
+        return BREAKAGE_NONE;
+    if (comparison->verdict == VERDICT_BROKEN)
+        return result->status == STATUS_BUILD_FAILED ? BREAKAGE_OF_BUILD : BREAKAGE_OF_RUN;
+    bool has_other_output =
+        comparison->verdict == VERDICT_INCOMPARABLE && comparison->cause == CAUSE_OUTPUT;
+    return has_other_output ? BREAKAGE_OF_OUTPUT : BREAKAGE_NONE;
+}
+
+static Step skipped_step(const Attempt *attempt) {
+    const Summary *summary = attempt->summary;
+    if (!summary)
+        return (Step){SKIPPED, attempt->unusable};
+    const Trouble *gravest = summary->troubles->len ? summary->troubles->pdata[0] : NULL;
+    return (Step){SKIPPED, gravest ? gravest->note : summary->headline};
+}
+
+static Step judge_breakage(const Attempt *attempt, Breakage sought) {
+    const Summary *summary = attempt->summary;
+    if (sought == BREAKAGE_OF_SUITE)
+        return (Step){summary ? BEFORE_CHANGE : AFTER_CHANGE, attempt->unusable};
+    if (!summary)
+        return skipped_step(attempt);
+    FOR_EACH (const Comparison, comparison, summary->run->comparisons)
+        if (breakage_of(summary, comparison) == sought)
+            return (Step){AFTER_CHANGE, comparison->note};
+    return summary->gate.statuses[STATUS_OK] ? (Step){BEFORE_CHANGE} : skipped_step(attempt);
+}
+
+static Step judge_time(const Attempt *attempt, Sought sought) {
+    const Summary *summary = attempt->summary;
+    if (!summary)
+        return skipped_step(attempt);
+    GPtrArray *changes = sought == SOUGHT_SLOWDOWN ? summary->regressions : summary->improvements;
+    if (changes->len)
+        return (Step){AFTER_CHANGE, words_change(((Comparison *)changes->pdata[0])->change_pct)};
+    const Gate *gate = &summary->gate;
+    // The gate passes an undecided case that may be faster.
+    if (sought == SOUGHT_SPEED_UP && gate->cases[VERDICT_INCONCLUSIVE])
+        return (Step){SKIPPED, "it is inconclusive"};
+    bool is_settled = gate->exit_code != EXIT_CANNOT_SAY && !summary->troubles->len;
+    return is_settled ? (Step){BEFORE_CHANGE} : skipped_step(attempt);
+}
+
+static Step judge(const Attempt *attempt, const Target *target) {
+    return target->sought == SOUGHT_BREAKAGE ? judge_breakage(attempt, target->breakage)
+                                             : judge_time(attempt, target->sought);
+}
+
+// Prints the step, and keeps it if it shows the change.
+static void note_step(Bisection *found, const Attempt *attempt, Step step) {
+    bool is_speed_up = found->sought == SOUGHT_SPEED_UP;
+    const char *commit = attempt->settings.at, *finding = is_speed_up ? "not faster" : "good";
+    if (step.finding == SKIPPED) {
+        finding = intern_printf("skipped: %s", text_error_line(step.words));
+    } else if (step.finding == AFTER_CHANGE) {
+        found->first = commit;
+        found->change = text_error_line(step.words);
+        found->report = attempt->summary ? path_join(attempt->settings.out, "report.html") : NULL;
+        finding = is_speed_up ? found->change : intern_printf("bad, %s", found->change);
+    }
+    printf("%s: %s\n", text_printable(git_summary(found->top, commit)), text_printable(finding));
     fflush(stdout);
 }
 
@@ -66,38 +139,37 @@ static const char *next_commit(char **candidates, const Bisection *found, GHashT
         const char *commit = intern(*candidates);
         if (g_hash_table_contains(skipped, commit))
             g_ptr_array_add(found->skipped, (char *)commit);
-        else if (commit != found->first_bad)
+        else if (commit != found->first)
             return commit;
     }
     return NULL;
 }
 
-static bool narrow(const Settings *settings, Bisection *found, GError **error) {
+static bool narrow(const Settings *settings, const Target *target, Bisection *found,
+                   GError **error) {
     g_autoptr(GPtrArray) goods = g_ptr_array_new();
     g_autoptr(GHashTable) skipped = g_hash_table_new(NULL, NULL);
     g_ptr_array_add(goods, (char *)settings->against);
     for (;;) {
-        g_auto(GStrv) candidates = git_bisection(found->top, found->first_bad, goods, error);
+        g_auto(GStrv) candidates = git_bisection(found->top, found->first, goods, error);
         const char *commit = candidates ? next_commit(candidates, found, skipped) : NULL;
-        Step step;
-        if (!commit || !judge_commit(*settings, commit, &step, error))
+        g_autoptr(Attempt) attempt = commit ? attempt_commit(settings, commit, error) : NULL;
+        if (!attempt)
             return !*error;
-        print_step(found->top, commit, &step);
-        if (step.finding == GOOD) {
+        Step step = judge(attempt, target);
+        note_step(found, attempt, step);
+        if (step.finding == BEFORE_CHANGE)
             g_ptr_array_add(goods, (char *)commit);
-        } else if (step.finding == SKIPPED) {
+        else if (step.finding == SKIPPED)
             g_hash_table_add(skipped, (char *)commit);
-        } else {
-            found->first_bad = commit;
-            found->change_pct = step.worst.change_pct;
-        }
     }
 }
 
-// Selects the worst case in earlier commits too, where it lacks the names that `was` speaks of.
-static const char *filter_for(const Step *step, const char *asked) {
-    g_autoptr(Values) values = values_parse(step->worst.key.id, NULL);
-    g_autoptr(Values) was = values_parse(step->was ? step->was : "", NULL);
+// Selects the case in earlier commits too, where it lacks the names that `was` speaks of.
+static const char *filter_for(const Run *run, const Comparison *followed, const char *asked) {
+    const SuiteInfo *suite = run_suite(run, followed->key.suite);
+    g_autoptr(Values) values = values_parse(followed->key.id, NULL);
+    g_autoptr(Values) was = values_parse(suite->was ? suite->was : "", NULL);
     g_autoptr(GString) filter = g_string_new(NULL);
     for (guint i = 0; i < values->len; i++) {
         const NamedValue *value = values_at(values, i);
@@ -107,39 +179,127 @@ static const char *filter_for(const Step *step, const char *asked) {
             filter, values_get(was, value->name) == value->text ? "(%s or not %s~*) " : "%s ",
             test->str, value->name);
     }
-    if (asked && step->is_problem)
+    bool is_problem = g_ptr_array_find(run->problems, followed, NULL);
+    if (asked && is_problem)
         g_string_append_printf(filter, "(%s)", asked);
     return intern(g_strchomp(filter->str));
+}
+
+// The fault is --bad's own only if the good commit can be run against itself.
+static bool add_broken_suite(const Settings *settings, GArray *targets, GError **error) {
+    g_autoptr(Attempt) good = attempt_commit(settings, settings->against, error);
+    if (good && good->summary && good->summary->gate.statuses[STATUS_OK])
+        g_array_append_vals(targets, &(Target){SOUGHT_BREAKAGE, BREAKAGE_OF_SUITE}, 1);
+    return good;
+}
+
+// A run does not hold the old side's statuses, so the good commit is checked by itself to see which
+// of the broken cases worked there.
+static bool add_broken_cases(const Settings *settings, const Summary *summary, GArray *targets,
+                             GError **error) {
+    bool has_breakage = false;
+    FOR_EACH (const Comparison, comparison, summary->run->comparisons)
+        has_breakage |= breakage_of(summary, comparison) != BREAKAGE_NONE;
+    if (!has_breakage)
+        return true;
+    Settings alone = *settings;
+    alone.job = JOB_CHECK;
+    alone.against = NULL;
+    alone.no_baseline = true;
+    alone.filter_may_name_more = true;
+    g_autoptr(Attempt) good = attempt_commit(&alone, settings->against, error);
+    if (!good || !good->summary)
+        return good;
+    Run *good_run = good->session->run;
+    run_adopt_names(good_run, summary->run->suites->pdata[0]);
+    g_autoptr(GHashTable) before = rows_by_case(good_run->results);
+    FOR_EACH (const Comparison, comparison, summary->run->comparisons) {
+        const Result *result = g_hash_table_lookup(before, comparison);
+        Target target = {SOUGHT_BREAKAGE, breakage_of(summary, comparison), comparison};
+        if (target.breakage != BREAKAGE_NONE && result && result->status == STATUS_OK)
+            g_array_append_val(targets, target);
+    }
+    return true;
+}
+
+// All that differs between the two ends, with the one to follow first. NULL on an error.
+static GArray *find_targets(const Settings *settings, const Attempt *last, GError **error) {
+    g_autoptr(GArray) targets = g_array_new(false, false, sizeof(Target));
+    const Summary *summary = last->summary;
+    if (!summary)
+        return add_broken_suite(settings, targets, error) ? g_steal_pointer(&targets) : NULL;
+    FOR_EACH (const Comparison, slower, summary->regressions)
+        g_array_append_vals(targets, &(Target){SOUGHT_SLOWDOWN, .comparison = slower}, 1);
+    if (!add_broken_cases(settings, summary, targets, error))
+        return NULL;
+    FOR_EACH (const Comparison, faster, summary->improvements)
+        g_array_append_vals(targets, &(Target){SOUGHT_SPEED_UP, .comparison = faster}, 1);
+    return g_steal_pointer(&targets);
+}
+
+// Names the first of each other kind, with the option that follows it.
+static void print_choice(GArray *targets) {
+    static const char *const KINDS[] = {[SOUGHT_SLOWDOWN] = "slowdown",
+                                        [SOUGHT_BREAKAGE] = "breakage",
+                                        [SOUGHT_SPEED_UP] = "speed-up"};
+    for (guint i = 0; i < targets->len; i++) {
+        const Target *target = &g_array_index(targets, Target, i);
+        const char *id =
+            target->comparison ? text_printable(target->comparison->key.id) : "the suite";
+        if (i == 0)
+            printf("Following the %s of %s.\n", KINDS[target->sought], id);
+        else if (target->sought != target[-1].sought)
+            printf("There is a %s too. To follow that, use --filter %s\n", KINDS[target->sought],
+                   text_shell_word(id));
+    }
+}
+
+static const char *find_checkout(const Settings *settings, GError **error) {
+    g_autoptr(Child) worker = NULL;
+    g_autoptr(GPtrArray) devices = choose_devices(settings, &worker, error);
+    return devices ? repository_find(settings->suites[0], devices->pdata[0], settings, error)
+                   : NULL;
 }
 
 bool bisect(const Settings *asked, const char *good, const char *bad, Bisection *found,
             GError **error) {
     Settings settings = *asked;
     settings.quiet = true;
-    found->top = git_top(settings.suites[0], error);
-    const char *last = found->top ? git_commit(found->top, bad, error) : NULL;
-    settings.against = last ? git_commit(found->top, good, error) : NULL;
+    settings.repository = found->top = find_checkout(&settings, error);
+    const char *commit = found->top ? git_commit(found->top, bad, error) : NULL;
+    settings.against = commit ? git_commit(found->top, good, error) : NULL;
     if (!settings.against)
         return false;
-    if (settings.against == last || !git_is_ancestor(found->top, settings.against, last))
+    if (settings.against == commit || !git_is_ancestor(found->top, settings.against, commit))
         return fail(error, "--good %s must be an earlier commit in the history of --bad %s", good,
                     bad);
-    Step step;
     settings.out = settings.out ? settings.out : run_folder_fresh(error);
-    if (!settings.out || !judge_commit(settings, last, &step, error))
+    g_autoptr(Attempt) last = settings.out ? attempt_commit(&settings, commit, error) : NULL;
+    g_autoptr(GArray) targets = last ? find_targets(&settings, last, error) : NULL;
+    if (!targets)
         return false;
-    if (step.finding == SKIPPED)
-        return fail(error, "%s cannot be compared with %s: %s", bad, good, step.why_skipped);
-    print_step(found->top, last, &step);
-    if (step.finding == GOOD)
+    if (!targets->len) {
+        Step step = judge_time(last, SOUGHT_SLOWDOWN);
+        if (step.finding == SKIPPED)
+            return fail(error, "%s cannot be compared with %s: %s", bad, good, step.words);
+        note_step(found, last, step);
         return true;
+    }
 
-    // From here on only the worst case is followed: others may have slowed in other commits.
-    found->first_bad = last;
-    found->change_pct = step.worst.change_pct;
-    found->case_id = step.worst.key.id;
-    settings.filter = filter_for(&step, asked->filter);
-    settings.filter_may_name_more = true;
-    found->runs = settings.out;
-    return narrow(&settings, found, error);
+    // From here on only one case is followed: others may have changed in other commits.
+    const Target *target = &g_array_index(targets, Target, 0);
+    const Comparison *followed = target->comparison;
+    found->sought = target->sought;
+    print_choice(targets);
+    Step step = judge(last, target);
+    if (followed) {
+        found->case_id = followed->key.id;
+        step.words = target->sought == SOUGHT_BREAKAGE ? followed->note : step.words;
+        settings.filter = filter_for(last->session->run, followed, asked->filter);
+        settings.filter_may_name_more = true;
+    }
+    note_step(found, last, step);
+    // Its workers and its hold on the device must not last through the other steps.
+    g_clear_pointer(&last, attempt_free);
+    return narrow(&settings, &(Target){target->sought, target->breakage}, found, error);
 }

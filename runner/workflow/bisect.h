@@ -1,18 +1,24 @@
-// Finds the commit that slowed a case. Each commit is timed in alternation with the good one.
+// Finds the commit that slowed a case, broke it or sped it up. Each commit that is tried is run in
+// alternation with the good one.
+//
+// The caller makes and frees the array `skipped`. Texts are interned.
 #pragma once
 
 #include "model/settings.h"
 
+// In the order in which they are chosen.
+typedef enum { SOUGHT_SLOWDOWN, SOUGHT_BREAKAGE, SOUGHT_SPEED_UP } Sought;
+
 typedef struct {
-    const char *case_id;
-    const char *first_bad;
-    double change_pct; // of that commit, against the good one
-    GPtrArray
-        *skipped; // commits before it that could not be judged, and may be the first in its place
-    const char *top;  // of the checkout
-    const char *runs; // holds a run for each commit that was tried
+    Sought sought;
+    const char *case_id; // NULL if the suite as a whole is broken
+    const char *first;   // the first commit that shows the change
+    const char *change;  // as that commit shows it: "12.3% slower", or how it is broken
+    const char *report;  // of that commit; NULL if it could not be run
+    GPtrArray *skipped;  // commits before it that could not be judged, and may be the first instead
+    const char *top;     // of the checkout
 } Bisection;
 
-// Prints each step. Leaves `first_bad` NULL if `bad` is not slower than `good`.
+// Prints each step. Leaves `first` NULL if no case differs between `good` and `bad`.
 bool bisect(const Settings *settings, const char *good, const char *bad, Bisection *found,
             GError **error);

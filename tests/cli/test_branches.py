@@ -128,8 +128,6 @@ def test_against_needs_a_revision(ps):
     )
     ps.commit("first")
     assert "is not a commit" in ps.run("--against", "mian", code=2).err
-    ps.suite("new.lua", name="new")
-    assert "nothing was compared" in ps("run", "new.lua", "--against", "main", code=3).out
 
 
 def test_across_a_config(ps):
@@ -190,6 +188,60 @@ def test_bisect_says_when_it_cannot_tell(ps):
         "earlier commit"
         in ps("bisect", "suite.lua", "--good", commits[2], "--bad", commits[0], code=2).err
     )
+
+
+def test_bisect_finds_a_speed_up(ps):
+    commits = history(ps, [SLOW, SLOW, NO_BUILD, SLOW, FAST, FAST])
+    out = ps("bisect", "suite.lua", "--good", commits[0]).out
+    assert "Following the speed-up of n=64." in out
+    assert f"First faster commit: {commits[4]}" in out
+
+
+WRONG = {"bug": "c.n == 128 and 'y[0] = 5' or ''"}
+
+
+@pytest.mark.parametrize(
+    ("broken", "other", "words"),
+    [
+        (WRONG, NO_BUILD, "n=128 worked in HEAD~6, and was then broken (wrong"),
+        ({"bug": "'abort()'"}, NO_SUITE, "broken (crashed"),
+        (NO_BUILD, NO_SUITE, "broken (build-failed"),
+        ({"extra": "prepare = { 'false' },"}, SLOW, "The suite worked in"),
+    ],
+)
+def test_bisect_finds_the_commit_that_broke_a_case(ps, broken, other, words):
+    commits = history(ps, [FAST, SLOW, FAST, other, FAST, broken, broken])
+    out = ps("bisect", "suite.lua", "--good", "HEAD~6").out
+    assert "Following the breakage of" in out and words in out
+    assert f"First bad commit: {commits[5]}" in out
+
+
+def test_bisect_finds_a_changed_output_with_no_reference(ps):
+    same, changed = {"reference": ""}, {"reference": "", "bug": "'while (n--) y[n] = x[n]'"}
+    commits = history(ps, [same, same, changed, changed])
+    assert f"First bad commit: {commits[2]}" in ps("bisect", "suite.lua", "--good", commits[0]).out
+
+
+def test_bisect_does_not_follow_a_case_that_never_worked(ps):
+    commits = history(ps, [{**SLOW, **WRONG}, WRONG, WRONG])
+    out = ps("bisect", "suite.lua", "--good", commits[0]).out
+    assert f"First faster commit: {commits[1]}" in out
+    done = ps("bisect", "suite.lua", "--good", commits[1], code=2)
+    assert "cannot be compared" in done.err
+
+
+def test_bisect_takes_a_slowdown_first_and_offers_the_rest(ps):
+    shapes = {"shapes": "{ { n = { 32, 64, 128 } } }"}
+    faster = {"micros": "c.n == 32 and 50 or 100"}
+    both = {"micros": "({ [32] = 50, [64] = 150 })[c.n] or 100"}
+    steps = [FAST, faster, {**faster, **WRONG}, {**both, **WRONG}]
+    commits = history(ps, [{**shapes, **step} for step in steps])
+    out = ps("bisect", "suite.lua", "--good", commits[0]).out
+    assert f"First bad commit: {commits[3]}" in out
+    assert "breakage too. To follow that, use --filter n=128" in out
+    assert "speed-up too. To follow that, use --filter n=32" in out
+    out = ps("bisect", "suite.lua", "--good", commits[0], "--filter", "n!=64").out
+    assert f"First bad commit: {commits[2]}" in out
 
 
 def test_bisect_looks_inside_a_merged_branch(ps):
