@@ -34,6 +34,7 @@ typedef struct {
     Sought sought;
     Breakage breakage;
     const Comparison *comparison; // as --bad has it; NULL if the whole suite is broken
+    const char *code;             // that it has there
 } Target;
 
 typedef struct {
@@ -145,11 +146,45 @@ static const char *next_commit(char **candidates, const Bisection *found, GHashT
     return NULL;
 }
 
+// Names the kernels that the commit ran, for one case or for all. NULL if one was not captured.
+static const char *code_of(const Attempt *attempt, const char *case_id) {
+    if (!attempt->summary)
+        return NULL;
+    g_autoptr(GString) code = g_string_new(NULL);
+    FOR_EACH (const Result, result, attempt->summary->run->results) {
+        if (case_id && result->key.id != case_id)
+            continue;
+        if (!result->kernel)
+            return NULL;
+        g_string_append(code, result->kernel);
+    }
+    return code->len ? intern(code->str) : NULL;
+}
+
+// A busy machine can hide a change for one step, and the search would then end at a commit that
+// left the code alone. So a change that has been seen holds for each commit with that code.
+static void correct_goods(GPtrArray *goods, GHashTable *code_by_commit, GHashTable *changed_code,
+                          Bisection *found) {
+    for (guint i = goods->len; i-- > 0;) {
+        const char *commit = goods->pdata[i], *code = g_hash_table_lookup(code_by_commit, commit);
+        if (!code || !g_hash_table_contains(changed_code, code))
+            continue;
+        g_ptr_array_remove_index(goods, i);
+        printf("%s: has the change after all, since a commit with the same code showed it\n",
+               text_printable(git_summary(found->top, commit)));
+        if (git_is_ancestor(found->top, commit, found->first))
+            found->first = commit;
+    }
+}
+
 static bool narrow(const Settings *settings, const Target *target, Bisection *found,
                    GError **error) {
     g_autoptr(GPtrArray) goods = g_ptr_array_new();
     g_autoptr(GHashTable) skipped = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) code_by_commit = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) changed_code = g_hash_table_new(NULL, NULL);
     g_ptr_array_add(goods, (char *)settings->against);
+    g_hash_table_add(changed_code, (char *)target->code);
     for (;;) {
         g_auto(GStrv) candidates = git_bisection(found->top, found->first, goods, error);
         const char *commit = candidates ? next_commit(candidates, found, skipped) : NULL;
@@ -157,11 +192,16 @@ static bool narrow(const Settings *settings, const Target *target, Bisection *fo
         if (!attempt)
             return !*error;
         Step step = judge(attempt, target);
+        const char *code = code_of(attempt, NULL);
         note_step(found, attempt, step);
+        g_hash_table_insert(code_by_commit, (char *)commit, (char *)code);
         if (step.finding == BEFORE_CHANGE)
             g_ptr_array_add(goods, (char *)commit);
         else if (step.finding == SKIPPED)
             g_hash_table_add(skipped, (char *)commit);
+        else
+            g_hash_table_add(changed_code, (char *)code);
+        correct_goods(goods, code_by_commit, changed_code, found);
     }
 }
 
@@ -299,7 +339,8 @@ bool bisect(const Settings *asked, const char *good, const char *bad, Bisection 
         settings.filter_may_name_more = true;
     }
     note_step(found, last, step);
+    Target lasting = {target->sought, target->breakage, .code = code_of(last, found->case_id)};
     // Its workers and its hold on the device must not last through the other steps.
     g_clear_pointer(&last, attempt_free);
-    return narrow(&settings, &(Target){target->sought, target->breakage}, found, error);
+    return narrow(&settings, &lasting, found, error);
 }

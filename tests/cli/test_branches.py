@@ -244,6 +244,18 @@ def test_bisect_takes_a_slowdown_first_and_offers_the_rest(ps):
     assert f"First bad commit: {commits[2]}" in out
 
 
+def test_bisect_does_not_blame_a_commit_that_left_the_code_alone(ps, tmp_path):
+    mark = tmp_path / "hidden"
+    slow = {"micros": "'cost'", "shapes": "{ { n = 64 } }"}
+    slow["bug"] = f"""'static int cost; if (!cost) cost = fopen("{mark}", "r") ? 100 : 150'"""
+    commits = history(ps, [FAST, FAST])
+    for step in "'touch'", "'rm', '-f'", "'rm', '-rf'":
+        ps.suite(**slow, extra=f"prepare = {{ {step}, '{mark}' }},")
+        commits.append(ps.commit("next"))
+    out = ps("bisect", "suite.lua", "--good", commits[0]).out
+    assert "after all" in out and f"First bad commit: {commits[2]}" in out
+
+
 def test_bisect_looks_inside_a_merged_branch(ps):
     (good,) = history(ps, [FAST])
     ps.git("checkout", "-q", "-b", "topic")
