@@ -25,7 +25,7 @@ typedef struct {
     GError **error;
 } Search;
 
-static void follow_names(Search *search, GHashTable *names, const char *folder, Naming naming);
+static void follow_names(Search *search, GHashTable *set, const char *folder, Naming naming);
 
 static bool revision_has(const Search *search, const char *path) {
     // What lies in one of its submodules, or behind one of its links, is its own too.
@@ -46,20 +46,20 @@ static char *read_if_text(const char *path) {
     return memchr(bytes, '\0', size) ? NULL : g_strndup(bytes, size);
 }
 
-// The innermost of the two, since either may lie in the other. NULL if neither holds the path.
-static const char *checkout_of(const Search *search, const char *path) {
+// The suite may have a repository of its own, beside the one that it measures or inside it.
+static bool is_in_measured_repository(const Search *search, const char *path) {
     const char *measured = search->places.checkout, *own = search->suite_top;
-    bool is_in_own = own && path_is_within(path, own);
-    if (!path_is_within(path, measured))
-        return own;
-    return is_in_own && path_is_within(own, measured) ? own : measured;
+    bool own_is_inside = own && path_is_within(own, measured) && strlen(own) > strlen(measured);
+    return path_is_within(path, measured) && !(own_is_inside && path_is_within(path, own));
 }
 
 static bool is_source(const Search *search, const char *path) {
-    const char *top = checkout_of(search, path);
-    if (top && !git_sees(top, path))
-        return false;
-    return !is_output_of_prepare(search->file, path) || (top && git_tracks(top, path));
+    bool is_output = is_output_of_prepare(search->file, path);
+    bool is_measured = is_in_measured_repository(search, path);
+    if (!is_measured && !search->suite_top)
+        return !is_output;
+    const char *top = is_measured ? search->places.checkout : search->suite_top;
+    return is_output ? git_tracks(top, path) : git_sees(top, path);
 }
 
 static Need *add_need(Search *search, const char *path) {
@@ -67,8 +67,8 @@ static Need *add_need(Search *search, const char *path) {
     const char *top = home && !path_is_within(path, checkout) ? home : checkout;
     Need *need = g_new0(Need, 1);
     need->path = path;
-    need->name = path_is_within(path, top) ? path + strlen(top) : path;
-    need->name = intern(need->name + (*need->name == '/'));
+    const char *name = path_is_within(path, top) ? path + strlen(top) : path;
+    need->name = intern(name + (*name == '/'));
     need->is_early = search->is_early;
     g_ptr_array_add(search->needs->list, need);
     g_hash_table_insert(search->by_path, (char *)path, need);
@@ -162,7 +162,7 @@ static Need *take_file(Search *search, const char *path) {
         g_hash_table_insert(search->by_path, (char *)path, NULL);
         return NULL;
     }
-    bool has_history = checkout_of(search, path) == search->places.checkout;
+    bool has_history = is_in_measured_repository(search, path);
     const char *earlier_name =
         has_history ? renames_earlier_name(search->renames, path, search->error) : NULL;
     if (!earlier_name && search->only_renamed)
@@ -206,10 +206,29 @@ static const char *existing_path(const char *name, const char *folder) {
     return path_exists(path) ? intern(path) : NULL;
 }
 
+// The old side's `prepare` would build over it, and both sides would then run one build.
+static void refuse_shared_output(Search *search, const char *path, Naming naming) {
+    // A word may name a log or a compiler's cache, which does no harm.
+    bool is_program = g_file_test(path, G_FILE_TEST_IS_REGULAR) && access(path, X_OK) == 0;
+    bool is_used = naming != AS_WORD || is_program;
+    bool is_shared = old_tree_path(search->places, path) == path &&
+                     !path_is_within(path, search->places.checkout);
+    bool changes_anyway =
+        path_is_within(g_get_home_dir(), path) || path_is_within(g_get_tmp_dir(), path);
+    if (!*search->error && is_used && is_shared && !changes_anyway &&
+        is_output_of_prepare(search->file, path))
+        fail(search->error,
+             "%s: the 'prepare' step writes %s, which both sides would use. Make it build in the "
+             "suite's folder or in the checkout, so that each side has its own",
+             search->file, path);
+}
+
 static void follow_place(Search *search, const char *name, const char *folder, Naming naming) {
     const char *path = existing_path(name, folder);
     if (!path)
         return;
+    if (g_path_is_absolute(name))
+        refuse_shared_output(search, path, naming);
     if (is_in_working_tree(search->places, path))
         follow_file(search, path, naming);
     else if (!g_path_is_absolute(name))

@@ -293,6 +293,13 @@ def test_an_outside_suites_prepare_builds_apart_from_the_new_side(ps, outside, p
         assert "COST=200" in (ps.folder / place / "kc").read_text()
 
 
+def test_a_prepare_step_that_builds_for_both_sides_is_refused(ps, outside, tmp_path):
+    prepare = f'prepare = {{ "install", "-D", "{outside}/kc", "{tmp_path}/built/kc" }},'
+    write_suite(ps, backend=compiled(f'"{tmp_path}/built/kc"', '"kernel.c"'), extra=prepare)
+    assert "which both sides would use" in against(ps, "--repository", outside, code=2).err
+    assert "COST=200" in (tmp_path / "built/kc").read_text()
+
+
 @pytest.mark.parametrize("start", ["ABSOLUTE", "$HOME/my project"])
 def test_a_script_with_a_fixed_path_into_the_checkout_is_refused(ps, outside, start):
     ps.script("build", f'install -D "{start.replace("ABSOLUTE", str(outside))}/kc" built/kc')
