@@ -22,6 +22,10 @@ DEPENDENCIES = -MMD -MP -MT '$$(BUILD)/$(@:$(BUILD)/%=%)'
 SOURCES := $(wildcard runner/*.c runner/*/*.c runner/report/*/*.c)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/resources.o
 RESOURCES := $(sort $(wildcard lua/perfsweep/*.lua lua/perfsweep/*/*.lua include/perfsweep/* kernels/* python/*.py reports/* suites/starter/* suites/selftest/*))
+# A side's process is a program of its own, which perfsweep carries inside it.
+SIDE_FILES := side-process stored-libraries.so
+SIDE_SOURCES := $(wildcard runner/launch/*.c) runner/device/cpu.c runner/launch/side/main.c runner/launch/side/used_files.c
+SIDE_FLAGS = $(BASE_FLAGS) $(CPPFLAGS) $(filter-out -fsanitize% -fno-sanitize% -g,$(CFLAGS)) $(LDFLAGS)
 
 .PHONY: all check-packages clean install uninstall dist deb demo test test-all run-tests bench fuzz lint format hip-nvidia
 .DELETE_ON_ERROR:
@@ -36,11 +40,19 @@ $(BUILD)/%.o: %.c | check-packages
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) $(PACKAGE_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(DEPENDENCIES) -c -o $@ $<
 
-$(BUILD)/resources.o: $(RESOURCES) | check-packages
+$(BUILD)/side-process: $(SIDE_SOURCES) $(wildcard runner/launch/*.h runner/launch/side/*.h include/perfsweep/library.h) $(BINDING_HEADERS) | check-packages
+	@mkdir -p $(@D)
+	$(CC) $(SIDE_FLAGS) -fvisibility=hidden -rdynamic -o $@ $(SIDE_SOURCES) $(shell pkg-config --cflags --libs libffi) -pthread -ldl -lm
+
+$(BUILD)/stored-libraries.so: runner/launch/side/stored_libraries.c
+	@mkdir -p $(@D)
+	$(CC) $(SIDE_FLAGS) -fPIC -shared -o $@ $<
+
+$(BUILD)/resources.o: $(RESOURCES) $(SIDE_FILES:%=$(BUILD)/%) | check-packages
 	@mkdir -p $(@D)
 	@printf '<gresources><gresource prefix="/perfsweep">%s</gresource></gresources>\n' \
-		'$(RESOURCES:%=<file>%</file>)' >$(BUILD)/resources.xml
-	glib-compile-resources --generate-source --target=$(BUILD)/resources.c $(BUILD)/resources.xml
+		'$(patsubst %,<file>%</file>,$(RESOURCES) $(SIDE_FILES))' >$(BUILD)/resources.xml
+	glib-compile-resources --generate-source --sourcedir=. --sourcedir=$(BUILD) --target=$(BUILD)/resources.c $(BUILD)/resources.xml
 	$(CC) $(PACKAGE_CFLAGS) $(CFLAGS) -c -o $@ $(BUILD)/resources.c
 
 check-packages:

@@ -212,3 +212,19 @@ void perfsweep_destroy(PerfsweepCall *call) {
         LT(MatmulDescDestroy)(gemm->operation);
     delete gemm;
 }
+
+// Each packs its three numbers into one.
+const char *perfsweep_version(void) {
+    static char version[64];
+#ifdef USE_HIPBLASLT
+    int packed = 0;
+    hipblasLtGetVersion(handle, &packed);
+    snprintf(version, sizeof version, "hipBLASLt %d.%d.%d", packed / 100000, packed / 100 % 1000,
+             packed % 100);
+#else
+    int packed = (int)cublasLtGetVersion();
+    snprintf(version, sizeof version, "cuBLASLt %d.%d.%d", packed / 10000, packed / 100 % 100,
+             packed % 100);
+#endif
+    return version;
+}

@@ -58,3 +58,12 @@ int perfsweep_enqueue(PerfsweepCall *call) {
 void perfsweep_destroy(PerfsweepCall *call) {
     free(call->state);
 }
+
+// Its configuration starts with its name and its version.
+const char *perfsweep_version(void) {
+    static char version[64];
+    char name[24] = "", number[24] = "";
+    sscanf(openblas_get_config(), "%23s %23s", name, number);
+    snprintf(version, sizeof version, "%s %s", name, number);
+    return version;
+}

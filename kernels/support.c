@@ -260,7 +260,7 @@ PS_KERNEL ps_find_poison(const void *first, const void *second, ps_u64 count, in
                   count, found);
 }
 
-// Finds the elements of some Stripes (runner/model/launch_record.h) that have lost their poison,
+// Finds the elements of some Stripes (runner/model/program.h) that have lost their poison,
 // and sets all of them to zero for the checks that follow. `longest` is the length of the longest
 // run.
 PS_KERNEL ps_clear_unwritten(unsigned char *data, ps_u64 count, unsigned element_bytes,

@@ -1,5 +1,6 @@
 // The interface of the `library` backend: a shared object that puts work on perfsweep's stream.
-// It exports the three functions below. They are called from one thread, with the device current.
+// It exports the first three functions below. They are called from one thread, with the device
+// current.
 #ifndef PERFSWEEP_LIBRARY_H
 #define PERFSWEEP_LIBRARY_H
 
@@ -31,6 +32,8 @@ int perfsweep_create(PerfsweepCall *call);
 int perfsweep_enqueue(PerfsweepCall *call);
 // Called only after perfsweep_create has succeeded.
 void perfsweep_destroy(PerfsweepCall *call);
+// Optional: the library's name and version, such as "OpenBLAS 0.3.21", for the reports.
+const char *perfsweep_version(void);
 
 // "" if there is no such option.
 static inline const char *perfsweep_text(const PerfsweepCall *call, const char *name) {

@@ -98,9 +98,17 @@ const char *timestamp_now(void) {
     return intern_take(g_date_time_format(now, "%Y-%m-%dT%H:%M:%SZ"));
 }
 
-const char *resource_text(const char *path) {
+bool is_digest(const char *text) {
+    return text && strlen(text) == DIGEST_DIGITS && !text[strspn(text, "0123456789abcdef")];
+}
+
+GBytes *resource_bytes(const char *path) {
     g_autofree char *full = g_strconcat("/perfsweep/", path, NULL);
-    g_autoptr(GBytes) bytes = g_resources_lookup_data(full, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
+    return g_resources_lookup_data(full, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
+}
+
+const char *resource_text(const char *path) {
+    g_autoptr(GBytes) bytes = resource_bytes(path);
     // Uncompressed resources point into the program's image and end in a NUL.
     return bytes ? g_bytes_get_data(bytes, NULL) : NULL;
 }

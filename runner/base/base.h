@@ -41,6 +41,8 @@ const char *intern_printf(const char *format, ...) G_GNUC_PRINTF(1, 2);
 // The first 128 bits of the SHA-256, in hex.
 enum { DIGEST_DIGITS = 32 };
 const char *digest_text(const char *text);
+// Digests name files, so one that was read from a file must be checked.
+bool is_digest(const char *text);
 const char *digest_finish(GChecksum *checksum);
 // Adds one part of a compound key, so that ("ab", "c") and ("a", "bc") differ.
 void digest_add(GChecksum *checksum, const char *part);
@@ -58,3 +60,4 @@ const char *timestamp_from(const char *text);
 
 // A file that is compiled into the program, by its path in the source tree; NULL if there is none.
 const char *resource_text(const char *path);
+GBytes *resource_bytes(const char *path);

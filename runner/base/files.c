@@ -169,3 +169,11 @@ bool file_save(const char *folder, const char *name, GString *text, GError **err
     g_autoptr(GString) owned = text;
     return file_write(path_join(folder, name), owned->str, (gssize)owned->len, error);
 }
+
+bool path_is_of_system(const char *path) {
+    static const char *const FOLDERS[] = {"/usr", "/lib", "/lib64", "/bin", "/sbin", "/etc", NULL};
+    for (const char *const *folder = FOLDERS; *folder; folder++)
+        if (path_is_within(path, *folder))
+            return true;
+    return false;
+}

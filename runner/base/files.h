@@ -13,6 +13,9 @@ bool path_exists(const char *path);
 // Whether it is the folder or lies below it, going by their text.
 bool path_is_within(const char *path, const char *folder);
 
+// Whether it lies where the system's packages do.
+bool path_is_of_system(const char *path);
+
 // The files that this command has read for the user, which it must not replace or remove.
 void input_remember(const char *path);
 bool is_input(const char *path);

@@ -102,3 +102,9 @@ json_object *json_add_array(json_object *object, const char *key) {
     json_set(object, key, array);
     return array;
 }
+
+void json_set_written(json_object *object, const char *key, const char *json) {
+    json_object *member = json_object_new_object();
+    json_object_set_serializer(member, json_object_userdata_to_json_string, (char *)json, NULL);
+    json_set(object, key, member);
+}

@@ -31,5 +31,7 @@ void json_set_text(json_object *object, const char *key, const char *text);
 void json_set_number(json_object *object, const char *key, double number);
 void json_set_integer(json_object *object, const char *key, gint64 integer);
 void json_set_texts(json_object *object, const char *key, const char *const *texts);
+// The member is that JSON text as it stands, which must outlive the object. Only writing sees it.
+void json_set_written(json_object *object, const char *key, const char *json);
 // Adds an empty array and lends it to the caller.
 json_object *json_add_array(json_object *object, const char *key);

@@ -24,5 +24,5 @@ GString *text_keep_ends(GString *log);
 const char *text_shell_word(const char *word);
 
 // Valid UTF-8 with no control characters but tab and newline, which a terminal or XML could not
-// take.
+// take. Text that is so already is given back, and is not interned.
 const char *text_printable(const char *text);

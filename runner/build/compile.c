@@ -2,7 +2,7 @@
 #include "build/backend.h"
 
 #include "base/files.h"
-#include "build/fingerprint.h"
+#include "base/fingerprint.h"
 #include "build/step.h"
 
 static const char *compile_sources(json_object *request) {

@@ -113,7 +113,8 @@ static GBytes *fetch_or_compile(BuildPool *pool, json_object *request, Build *bu
 
 // One case that lacks its old side would pass as added, so this ends the run.
 static bool check_old_side(BuildPool *pool, json_object *request, Build *build, GError **error) {
-    OldTree old = {json_get_text(request, "checkout"), json_get_text(request, "tree")};
+    OldTree old = {json_get_text(request, "checkout"), json_get_text(request, "tree"),
+                   json_get_text(request, "suite_home")};
     if (!old.checkout)
         return true;
     const char *source = json_get_text(request, "file");
@@ -134,7 +135,7 @@ static GBytes *extract(BuildPool *pool, const Hook *hook, GBytes *output, Build 
             ? hook->call(hook, path, error)
             : NULL;
     GBytes *code = launch ? file_read(path, error) : NULL;
-    build->launch = launch ? intern(json_compact(launch)) : NULL;
+    build->program = launch ? intern(json_compact(launch)) : NULL;
     path_remove(path);
     return code;
 }

@@ -17,7 +17,7 @@ typedef struct {
     const char *note;
     char *log;
     const char *digest, *path;
-    const char *launch; // the launch record, where the toolchain's output decides it
+    const char *program; // the program, where the toolchain's output decides it
     bool self_contained;
     const char *missed; // if it failed, the files that it looked for in vain, a line for each
     bool ends_the_run;  // the failure is the disk's or the set-up's, and says nothing of the case
@@ -35,7 +35,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(BuildPool, build_pool_free)
 const char *build_pool_compiler(const BuildPool *pool);
 
 // For a request whose output is not yet code. The hook replaces the file with the code that is in
-// it, and gives the launch record. Call this before anything is submitted.
+// it, and gives the program. Call this before anything is submitted.
 void build_pool_set_extractor(BuildPool *pool, const char *request, const Hook *hook);
 
 // Requests are interned JSON, and start in the order that they come.

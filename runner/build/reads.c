@@ -1,7 +1,7 @@
 #include "build/reads.h"
 
 #include "base/files.h"
-#include "build/fingerprint.h"
+#include "base/fingerprint.h"
 #include "build/watch.h"
 
 // File times advance in steps, so a file this fresh may change again and keep its stamp.

@@ -2,8 +2,8 @@
 #include "build/backend.h"
 
 #include "base/files.h"
+#include "base/fingerprint.h"
 #include "base/process.h"
-#include "build/fingerprint.h"
 #include "model/device_facts.h"
 
 #include <fnmatch.h>

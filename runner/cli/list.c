@@ -54,7 +54,7 @@ static ExitCode list(const Options *options, GError **error) {
     }
     // Describing every kernel is slow, and a suite may need its tools for that.
     g_autoptr(GError) unread = NULL;
-    if (!check_parameter_names(settings, suites, &unread))
+    if (!check_parameter_names("--set", settings->parameters, suites, &unread))
         say("Unless only a kernel reads it, this is a mistake: %s", unread->message);
     if (listing.skipped && !options->skipped)
         say("%s skipped; --skipped lists them.", text_count(listing.skipped, "more case"));

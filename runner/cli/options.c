@@ -39,7 +39,7 @@ static const Option OPTIONS[] = {
     {"threshold", AMOUNT, SETTING(threshold_pct), "PERCENT",
      "The smallest change that counts (default: 1 on a GPU, 3 on cpu)"},
     {"budget", AMOUNT, SETTING(budget_s), "SECONDS",
-     "How long to time an undecided case (default: 0.25 on a GPU, 1 on cpu)"},
+     "How long to time an undecided case (default: 0.25 on a GPU, 1 on cpu, 4 for a tool)"},
     {"timeout", AMOUNT, SETTING(timeout_s), "SECONDS",
      "The limit on a case's build, check and timing, each (default: 120)"},
     {"jobs", COUNT, SETTING(jobs), "N", "Builds at once (default: one for each core)"},
@@ -75,8 +75,8 @@ static const Option OPTIONS[] = {
      "are new"},
     {"split", FLAG, OWN(split), NULL,
      "Put the page's styles, script and plots in files, for Jenkins"},
-    {"good", TEXT, OWN(good), "REV", "A revision in which the case was fast"},
-    {"bad", TEXT, OWN(bad), "REV", "A revision in which it is slow (default: HEAD)"},
+    {"good", TEXT, OWN(good), "REV", "A revision from before the change"},
+    {"bad", TEXT, OWN(bad), "REV", "A revision that has the change (default: HEAD)"},
     {"trials", COUNT, OWN(trials), "N", "Trials of each size and slowdown (default: 5)"},
 };
 

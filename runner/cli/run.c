@@ -27,6 +27,8 @@ const Command RUN_COMMAND = {
     "  perfsweep run suites/gemm.lua --accept\n"
     "  perfsweep run suites/gemm.lua --level quick --filter 'dtype=f16'\n"
     "  perfsweep run suites/gemm.lua --against main\n"
+    "  perfsweep run suites/toolchains/vendor_blas.lua --set path=/opt/conda --against-set "
+    "path=/usr\n"
     "  perfsweep run suites/stream.lua --across unroll=1:4\n"
     "  perfsweep run suites/gemm.lua --slurm 8 --sbatch=--gpus=1\n",
     1,

@@ -3,6 +3,7 @@
 #include "execute/probe.h"
 #include "pipeline/pipeline.h"
 #include "report/reports.h"
+#include "report/text/progress.h"
 #include "store/run_folder.h"
 
 #include <stdio.h>
@@ -90,7 +91,8 @@ static ExitCode try_planted_changes(const Options *options, const char *folder, 
     g_autoptr(Session) session = session_open(&settings, error);
     if (!session)
         return EXIT_BAD_INPUT;
-    if (!pipeline_run(session, error) || !run_save(session->run, error))
+    if (!pipeline_run(session, (RunListener){print_progress}, error) ||
+        !run_save(session->run, error))
         return EXIT_CANNOT_SAY;
     g_autoptr(Summary) summary = summary_new(session->run);
     if (summary->gate.failed || summary->gate.compared < session->run->comparisons->len ||

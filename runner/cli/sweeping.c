@@ -4,6 +4,8 @@
 #include "cli/present.h"
 #include "pipeline/pipeline.h"
 #include "plan/resume.h"
+#include "report/page/details.h"
+#include "report/text/progress.h"
 #include "store/merge.h"
 #include "workflow/accept.h"
 #include "workflow/slurm.h"
@@ -58,8 +60,12 @@ static ExitCode sweep_here(const Options *options, const Settings *settings, GEr
     resume_advice = intern_printf("\nInterrupted. %s\n", advice);
     signal(SIGINT, advise_and_end);
     signal(SIGTERM, advise_and_end);
-    ExitCode verdict =
-        pipeline_run(session, error) ? finish_run(session->run, options, error) : EXIT_CANNOT_SAY;
+    // A cpu's cores are needed for the timing.
+    RunListener listener = {print_progress,
+                            kind_is_gpu(session->device.kind) ? details_look_ahead : NULL};
+    ExitCode verdict = pipeline_run(session, listener, error)
+                           ? finish_run(session->run, options, error)
+                           : EXIT_CANNOT_SAY;
     if (*error) {
         g_autoptr(GError) cause = g_steal_pointer(error);
         fail(error, "%s\n%s", cause->message, advice);

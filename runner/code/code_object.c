@@ -1,5 +1,6 @@
 #include "code/code_object.h"
 
+#include "base/names.h"
 #include "code/elf_file.h"
 
 static bool starts_with_any(const char *text, const char *const *prefixes) {
@@ -42,11 +43,13 @@ const char *code_digest(GBytes *code) {
     return digest_finish(checksum);
 }
 
+bool is_runtime_library(const char *name) {
+    return starts_with_any(name, TEXTS("libc.so", "libm.so", "libmvec.so", "libdl.so", "librt.so",
+                                       "libpthread.so", "libgcc_s.so", "libstdc++.so", "libgomp.so",
+                                       "libomp.so", "libatomic.so", "ld-linux"));
+}
+
 bool code_is_self_contained(GBytes *code) {
-    static const char *const SYSTEM[] = {
-        "libc.so",     "libm.so",      "libmvec.so", "libdl.so",  "librt.so",     "libpthread.so",
-        "libgcc_s.so", "libstdc++.so", "libgomp.so", "libomp.so", "libatomic.so", "ld-linux",
-        NULL};
     ElfFile elf;
     ElfSection section;
     Elf64_Dyn entry;
@@ -57,8 +60,7 @@ bool code_is_self_contained(GBytes *code) {
              section.header.sh_type == SHT_DYNAMIC && elf_entry(&section, j, &entry, sizeof entry);
              j++)
             if (entry.d_tag == DT_NEEDED &&
-                !starts_with_any(elf_string(&elf, section.header.sh_link, entry.d_un.d_val),
-                                 SYSTEM))
+                !is_runtime_library(elf_string(&elf, section.header.sh_link, entry.d_un.d_val)))
                 return false;
     return true;
 }

@@ -6,6 +6,8 @@
 // Of what runs: debug information, symbol names and build ids are left out.
 const char *code_digest(GBytes *code);
 
-// False if the code calls into a shared library other than the system's. That library is not
-// captured with the code, so equal code proves nothing and old code is not old when it is replayed.
+// Whether it is the C or C++ runtime, or OpenMP's, by the name that code asks for it by.
+bool is_runtime_library(const char *name);
+
+// False if the code calls into another shared library. Equal code then proves nothing.
 bool code_is_self_contained(GBytes *code);

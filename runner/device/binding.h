@@ -24,3 +24,9 @@ static inline DeviceError binding_error(const char *call, const char *reason) {
              reason ? reason : "unknown error");
     return message;
 }
+
+// A GPU's driver packs small allocations into blocks of this size, and shares whole blocks.
+static inline size_t in_whole_blocks(size_t bytes) {
+    const size_t block = 2 << 20;
+    return (bytes + block - 1) / block * block;
+}

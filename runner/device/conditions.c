@@ -6,13 +6,23 @@
 #include <gmodule.h>
 #include <time.h>
 
+const char *const CONDITION_NAMES[] = {"",
+                                       "shared",
+                                       "throttled (heat)",
+                                       "throttled (heat); shared",
+                                       "throttled (power)",
+                                       "throttled (power); shared",
+                                       "throttled (hardware)",
+                                       "throttled (hardware); shared",
+                                       NULL};
+
 enum { POWER = 1, HEAT = 2, HARDWARE = 4, SHARED = 8 };
 enum { POLL_MICROSECONDS = 50000 };
 
 // A thread that was kept off its core for this share of a timing had company.
 static const double WAITING_SHARE = 0.1;
 
-struct Conditions {
+struct ConditionWatch {
     DeviceInfo device;
     guint now, seen;
     double start_s, waited_s;
@@ -30,9 +40,9 @@ static guint64 read_number(const char *path, int field) {
     return number;
 }
 
-static void publish(Conditions *conditions, guint state) {
-    g_atomic_int_set(&conditions->now, state);
-    g_atomic_int_or(&conditions->seen, state);
+static void publish(ConditionWatch *watch, guint state) {
+    g_atomic_int_set(&watch->now, state);
+    g_atomic_int_or(&watch->seen, state);
     g_usleep(POLL_MICROSECONDS);
 }
 
@@ -45,7 +55,7 @@ static void *watch_nvidia(void *context) {
         POWER_BRAKE = 0x80,
         INSUFFICIENT_SIZE = 7
     };
-    Conditions *conditions = context;
+    ConditionWatch *watch = context;
     int (*start)(void);
     int (*find)(const char *pci_id, void **device);
     int (*reasons_of)(void *device, unsigned long long *reasons);
@@ -60,7 +70,7 @@ static void *watch_nvidia(void *context) {
         !g_module_symbol(library, "nvmlDeviceGetComputeRunningProcesses_v3",
                          (void **)&processes_of) ||
         !g_module_symbol(library, "nvmlDeviceGetMigMode", (void **)&mig_mode_of) || start() != 0 ||
-        find(conditions->device.pci_id, &device) != 0)
+        find(watch->device.pci_id, &device) != 0)
         return NULL;
     // Under MIG the card's processes are those of all its slices.
     unsigned mig, pending;
@@ -71,10 +81,9 @@ static void *watch_nvidia(void *context) {
         reasons = reasons_of(device, &reasons) == 0 ? reasons : 0;
         // With no room for a list, the call says how long it would be.
         count = !is_sliced && processes_of(device, &count, NULL) == INSUFFICIENT_SIZE ? count : 0;
-        publish(conditions, (reasons & (SOFTWARE_POWER_CAP | POWER_BRAKE) ? POWER : 0) |
-                                (reasons & THERMAL_SLOWDOWNS ? HEAT : 0) |
-                                (reasons & HARDWARE_SLOWDOWN ? HARDWARE : 0) |
-                                (count > 1 ? SHARED : 0));
+        publish(watch, (reasons & (SOFTWARE_POWER_CAP | POWER_BRAKE) ? POWER : 0) |
+                           (reasons & THERMAL_SLOWDOWNS ? HEAT : 0) |
+                           (reasons & HARDWARE_SLOWDOWN ? HARDWARE : 0) | (count > 1 ? SHARED : 0));
     }
 }
 
@@ -102,8 +111,8 @@ static guint64 amd_gpu_id(const char *pci_id) {
 
 G_NORETURN static void *watch_amd(void *context) {
     static const char PROCESSES[] = "/sys/class/kfd/kfd/proc";
-    Conditions *conditions = context;
-    const char *pci_id = intern_take(g_ascii_strdown(conditions->device.pci_id, -1)),
+    ConditionWatch *watch = context;
+    const char *pci_id = intern_take(g_ascii_strdown(watch->device.pci_id, -1)),
                *sensors = path_join(pci_folder(pci_id), "hwmon");
     g_autoptr(GPtrArray) names = folder_list(sensors);
     sensors = names->len ? path_join(sensors, names->pdata[0]) : sensors;
@@ -118,19 +127,19 @@ G_NORETURN static void *watch_amd(void *context) {
         FOR_EACH (const char, process, processes)
             users += read_number(path_join(PROCESSES, process, memory), 0) > 0;
         publish(
-            conditions,
+            watch,
             (cap && power >= cap / 100 * 99 ? POWER : 0) | (users > 1 ? SHARED : 0) |
                 (limit && read_number(path_join(sensors, "temp2_input"), 0) >= limit ? HEAT : 0));
     }
 }
 
-Conditions *conditions_watch(const DeviceInfo *device) {
-    Conditions *conditions = g_memdup2(&(Conditions){.device = *device}, sizeof(Conditions));
+ConditionWatch *conditions_watch(const DeviceInfo *device) {
+    ConditionWatch *watch = g_memdup2(&(ConditionWatch){.device = *device}, sizeof(ConditionWatch));
     if (device->kernel_module)
         g_thread_unref(g_thread_new(
             "conditions", g_str_equal(device->kernel_module, "nvidia") ? watch_nvidia : watch_amd,
-            conditions));
-    return conditions;
+            watch));
+    return watch;
 }
 
 static double cpu_waited_s(void) {
@@ -141,33 +150,30 @@ static guint64 cpu_heat_events(void) {
     return read_number("/sys/devices/system/cpu/cpu0/thermal_throttle/package_throttle_count", 0);
 }
 
-void conditions_reset(Conditions *conditions) {
-    g_atomic_int_set(&conditions->seen, g_atomic_int_get(&conditions->now));
-    if (!conditions->device.kernel_module) {
-        conditions->start_s = seconds_now();
-        conditions->waited_s = cpu_waited_s();
-        conditions->heat_events = cpu_heat_events();
+void conditions_reset(ConditionWatch *watch) {
+    g_atomic_int_set(&watch->seen, g_atomic_int_get(&watch->now));
+    if (!watch->device.kernel_module) {
+        watch->start_s = seconds_now();
+        watch->waited_s = cpu_waited_s();
+        watch->heat_events = cpu_heat_events();
     }
 }
 
-double conditions_waited_s(const Conditions *conditions) {
-    return conditions->device.kernel_module ? 0 : cpu_waited_s() - conditions->waited_s;
+double conditions_waited_s(const ConditionWatch *watch) {
+    return watch->device.kernel_module ? 0 : cpu_waited_s() - watch->waited_s;
 }
 
-const char *conditions_seen(Conditions *conditions) {
-    guint seen = g_atomic_int_get(&conditions->seen);
-    if (!conditions->device.kernel_module) {
-        seen |=
-            conditions_waited_s(conditions) > WAITING_SHARE * (seconds_now() - conditions->start_s)
-                ? SHARED
-                : 0;
-        seen |= cpu_heat_events() != conditions->heat_events ? HEAT : 0;
-    }
-    const char *cause = seen & HEAT       ? "heat"
-                        : seen & POWER    ? "power"
-                        : seen & HARDWARE ? "hardware"
-                                          : NULL;
-    if (cause)
-        return intern_printf("throttled (%s)%s", cause, seen & SHARED ? "; shared" : "");
-    return seen & SHARED ? intern("shared") : NULL;
+Conditions conditions_seen(ConditionWatch *watch, double waited_s) {
+    guint seen = g_atomic_int_get(&watch->seen);
+    bool is_cpu = !watch->device.kernel_module;
+    if (is_cpu && waited_s > WAITING_SHARE * (seconds_now() - watch->start_s))
+        seen |= SHARED;
+    if (is_cpu && cpu_heat_events() != watch->heat_events)
+        seen |= HEAT;
+    Conditions sharing = seen & SHARED ? CONDITION_SHARED : CONDITION_NONE;
+    if (seen & HEAT)
+        return sharing | THROTTLED_BY_HEAT;
+    if (seen & POWER)
+        return sharing | THROTTLED_BY_POWER;
+    return seen & HARDWARE ? sharing | THROTTLED_BY_HARDWARE : sharing;
 }

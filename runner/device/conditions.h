@@ -5,13 +5,26 @@
 #include "base/base.h"
 #include "device/device.h"
 
-typedef struct Conditions Conditions;
+// One cause of throttling at most, and perhaps CONDITION_SHARED too.
+typedef enum {
+    CONDITION_NONE,
+    CONDITION_SHARED,
+    THROTTLED_BY_HEAT = 2,
+    THROTTLED_BY_POWER = 4,
+    THROTTLED_BY_HARDWARE = 6,
+    CONDITION_THROTTLED = 6, // a mask for those three
+} Conditions;
+
+// Such as "throttled (power); shared".
+extern const char *const CONDITION_NAMES[];
+
+typedef struct ConditionWatch ConditionWatch;
 
 // A GPU is watched from a thread, so that asking its driver never delays a timing.
-Conditions *conditions_watch(const DeviceInfo *device);
+ConditionWatch *conditions_watch(const DeviceInfo *device);
 
-void conditions_reset(Conditions *conditions);
+void conditions_reset(ConditionWatch *watch);
 // How long this thread has waited for a core since the reset. Zero on a GPU.
-double conditions_waited_s(const Conditions *conditions);
-// What was seen since the reset, such as "throttled (power); shared". NULL if nothing was.
-const char *conditions_seen(Conditions *conditions);
+double conditions_waited_s(const ConditionWatch *watch);
+// Since the reset. `waited_s` is how long the launches have waited for a core.
+Conditions conditions_seen(ConditionWatch *watch, double waited_s);

@@ -1,9 +1,10 @@
 // The host's processor. A module is a shared object, and a launch is a call that returns when done.
 #include "device/binding.h"
-#include "device/thread_state.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <fenv.h>
 #include <ffi.h>
 #include <gnu/libc-version.h>
 #include <stdlib.h>
@@ -15,13 +16,14 @@
 
 typedef struct {
     ffi_cif interface;
-    ffi_type *types[MOST_ARGUMENTS];
+    ffi_type *types[];
 } Call;
-_Static_assert(sizeof(Call) <= sizeof((DeviceLaunch *)0)->scratch, "a call fits the launch");
+_Static_assert(sizeof(Call) <= SPARE_SCRATCH * sizeof(void *), "a call fits the launch");
 
 typedef struct {
     void *library;
-    ThreadState state;
+    // Such as flush-to-zero. Each module keeps its own, so that none speeds up or slows another.
+    femode_t float_mode;
 } Module;
 
 static const size_t HUGE_PAGE = 2 << 20;
@@ -112,6 +114,62 @@ static DeviceError release(void *memory, size_t bytes) {
     return NULL;
 }
 
+// As `allocate` lays it out, and on a huge page's boundary, without which it could have none.
+static DeviceError map_file(int file, size_t bytes, void **memory) {
+    char *mapping =
+        mmap(NULL, bytes + 3 * HUGE_PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED)
+        return binding_error("mmap", strerror(errno));
+    size_t lead = -(uintptr_t)mapping % HUGE_PAGE, page = (size_t)getpagesize();
+    size_t kept = (bytes + page - 1) / page * page + 2 * HUGE_PAGE;
+    if (lead)
+        TRY(munmap(mapping, lead));
+    TRY(munmap(mapping + lead + kept, HUGE_PAGE - lead));
+    *memory = mmap(mapping + lead + HUGE_PAGE, bytes, PROT_READ | PROT_WRITE,
+                   MAP_SHARED | MAP_FIXED, file, 0);
+    return *memory == MAP_FAILED ? binding_error("mmap", strerror(errno)) : NULL;
+}
+
+// Linux gives shared memory huge pages only when it is told to gather pages that are there.
+static void ask_for_huge_pages(char *memory, size_t bytes) {
+    enum { ADVICE_COLLAPSE = 25 }; // MADV_COLLAPSE, which older headers lack
+    size_t whole = bytes / HUGE_PAGE * HUGE_PAGE;
+    for (size_t at = 0; at < whole; at += HUGE_PAGE)
+        memory[at] = 0;
+    madvise(memory, whole, ADVICE_COLLAPSE); // only a hint
+}
+
+static DeviceError allocate_shared(size_t bytes, void **memory, SharedMemory *shared) {
+    *memory = NULL;
+    if (bytes > HUGE_PAGE && bytes > available_bytes())
+        return NULL;
+    *shared = (SharedMemory){getpid(), memfd_create("buffer", MFD_CLOEXEC)};
+    if (shared->descriptor < 0)
+        return binding_error("memfd_create", strerror(errno));
+    TRY(ftruncate(shared->descriptor, (off_t)bytes));
+    DeviceError failure = map_file(shared->descriptor, bytes, memory);
+    if (!failure)
+        ask_for_huge_pages(*memory, bytes);
+    return failure;
+}
+
+static DeviceError map_shared(const SharedMemory *shared, size_t bytes, void **memory) {
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/fd/%d", shared->owner, shared->descriptor);
+    int file = open(path, O_RDWR | O_CLOEXEC);
+    if (file < 0)
+        return binding_error(path, strerror(errno));
+    DeviceError failure = map_file(file, bytes, memory);
+    close(file);
+    return failure;
+}
+
+static DeviceError release_shared(const SharedMemory *shared, void *memory, size_t bytes) {
+    if (shared->owner == getpid())
+        close(shared->descriptor);
+    return release(memory, bytes);
+}
+
 static DeviceError allocate_mapped(size_t bytes, void **host, void **device) {
     *host = *device = calloc(1, bytes);
     return *host ? NULL : "out of memory";
@@ -127,7 +185,9 @@ static DeviceError adopt(void *library, const femode_t *mode_before, void **modu
     if (!loaded)
         return "out of memory";
     loaded->library = library;
-    thread_state_start(&loaded->state, library, mode_before);
+    // What its constructors have set is the module's own.
+    fegetmode(&loaded->float_mode);
+    fesetmode(mode_before);
     return NULL;
 }
 
@@ -168,15 +228,18 @@ static DeviceError find(void *module, const char *name, DeviceFunction *function
 }
 
 static DeviceError prepare(DeviceLaunch *launch) {
-    static ffi_type *const types[TYPE_POINTER + 1] = {
+    static ffi_type *const types[TYPE_STRUCT + 1] = {
         [TYPE_F64] = &ffi_type_double,      [TYPE_F32] = &ffi_type_float,
         [TYPE_I64] = &ffi_type_sint64,      [TYPE_U64] = &ffi_type_uint64,
         [TYPE_I32] = &ffi_type_sint32,      [TYPE_U32] = &ffi_type_uint32,
         [TYPE_POINTER] = &ffi_type_pointer,
     };
     Call *call = (Call *)launch->scratch;
-    for (unsigned i = 0; i < launch->argument_count; i++)
-        call->types[i] = types[launch->types[i]];
+    for (unsigned i = 0; i < launch->argument_count; i++) {
+        call->types[i] = types[launch->parameters[i].type];
+        if (!call->types[i])
+            return "a cpu's kernel takes no struct by value";
+    }
     ffi_status status = ffi_prep_cif(&call->interface, FFI_DEFAULT_ABI, launch->argument_count,
                                      &ffi_type_void, call->types);
     return status == FFI_OK ? NULL : "ffi_prep_cif: these arguments cannot be passed";
@@ -184,10 +247,13 @@ static DeviceError prepare(DeviceLaunch *launch) {
 
 static DeviceError launch_kernel(DeviceLaunch *launch) {
     Module *module = launch->function.module;
-    thread_state_swap(&module->state);
+    femode_t own_mode;
+    fegetmode(&own_mode);
+    fesetmode(&module->float_mode);
     ffi_call(&((Call *)launch->scratch)->interface, FFI_FN(launch->function.handle), NULL,
              launch->addresses);
-    thread_state_swap(&module->state);
+    fegetmode(&module->float_mode);
+    fesetmode(&own_mode);
     return NULL;
 }
 
@@ -218,6 +284,9 @@ const DeviceOps perfsweep_device = {
     .attach = attach,
     .allocate = allocate,
     .release = release,
+    .allocate_shared = allocate_shared,
+    .map_shared = map_shared,
+    .release_shared = release_shared,
     .allocate_mapped = allocate_mapped,
     .read = read_memory,
     .load = load,

@@ -6,8 +6,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MOST_ARGUMENTS = 64 };
-
 // <perfsweep/portable.h> numbers the types in the same order.
 typedef enum {
     TYPE_F64,
@@ -25,6 +23,7 @@ typedef enum {
     TYPE_I8,
     TYPE_U8,
     TYPE_POINTER,
+    TYPE_STRUCT, // an argument that is passed by value, as bytes
 } ElementType;
 
 static inline size_t element_bytes(ElementType type) {
@@ -32,13 +31,15 @@ static inline size_t element_bytes(ElementType type) {
     return bytes[type];
 }
 
-typedef union {
-    void *pointer;
-    double f64;
-    float f32;
-    uint64_t u64;
-    uint32_t u32;
-} ArgumentValue;
+// One argument of a launch, and where it lies among the bytes of them all.
+typedef struct {
+    ElementType type;
+    unsigned offset, bytes;
+} Parameter;
+
+typedef struct {
+    unsigned grid[3], block[3], shared_bytes;
+} LaunchShape;
 
 // NULL for success. Otherwise a message, which lasts until the next call.
 typedef const char *DeviceError;
@@ -62,15 +63,25 @@ typedef struct {
     void *module; // on a cpu
 } DeviceFunction;
 
+enum { SPARE_SCRATCH = 16 };
+
 typedef struct {
     DeviceFunction function;
-    unsigned grid[3], block[3], shared_bytes;
+    LaunchShape shape;
     unsigned argument_count;
-    ElementType types[MOST_ARGUMENTS];
-    ArgumentValue values[MOST_ARGUMENTS];
-    void *addresses[MOST_ARGUMENTS];    // of the values
-    void *scratch[MOST_ARGUMENTS + 16]; // the binding's own, from prepare to launch
+    const Parameter *parameters;
+    void **addresses; // of the arguments
+    // The binding's own, from prepare to launch: a pointer for each argument, and SPARE_SCRATCH
+    // more.
+    void **scratch;
 } DeviceLaunch;
+
+// What another process needs to map an allocation.
+typedef struct {
+    int owner;       // the process that allocated it
+    int descriptor;  // on a cpu
+    char handle[64]; // on a GPU
+} SharedMemory;
 
 // Launches and events go into one queue, in order.
 typedef struct {
@@ -82,6 +93,10 @@ typedef struct {
     // Succeeds with *memory NULL when the device has no room.
     DeviceError (*allocate)(size_t bytes, void **memory);
     DeviceError (*release)(void *memory, size_t bytes);
+    // The same for memory that other processes can map. Each of them releases it, the owner last.
+    DeviceError (*allocate_shared)(size_t bytes, void **memory, SharedMemory *shared);
+    DeviceError (*map_shared)(const SharedMemory *shared, size_t bytes, void **memory);
+    DeviceError (*release_shared)(const SharedMemory *shared, void *memory, size_t bytes);
     // Host memory that a running kernel sees change.
     DeviceError (*allocate_mapped)(size_t bytes, void **host, void **device);
     // Waits for the queue, then copies.

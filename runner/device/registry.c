@@ -37,6 +37,10 @@ bool device_kind_is_built(const DeviceKind *kind, GError **error) {
     return !kind->compiler_module || module_path(kind, kind->name, error);
 }
 
+const char *device_module_path(const DeviceKind *kind) {
+    return kind->compiler_module ? module_path(kind, kind->name, NULL) : NULL;
+}
+
 static const void *load_table(const DeviceKind *kind, const char *name, const char *table,
                               GError **error) {
     const char *path = module_path(kind, name, error);

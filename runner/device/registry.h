@@ -20,5 +20,8 @@ const DeviceKind *device_kind_named(const char *name);
 // Fails, saying what to install, if the kind's modules were not built.
 bool device_kind_is_built(const DeviceKind *kind, GError **error);
 
+// Of the kind's binding. NULL for the cpu, which is built in.
+const char *device_module_path(const DeviceKind *kind);
+
 const DeviceOps *device_load(const DeviceKind *kind, GError **error);
 const CompilerOps *compiler_load(const DeviceKind *kind, GError **error);

@@ -1,17 +1,15 @@
-// Shares a list of jobs among the devices, a thread for each.
+// Shares a list of items among the devices, with a thread for each. `slots` are DeviceSlot. After
+// an error no further item is started.
 #pragma once
 
-#include "plan/sweep.h"
+#include "execute/device_slot.h"
 
-typedef bool (*StationJob)(const Station *station, void *item, void *context, GError **error);
+typedef struct {
+    bool (*run)(DeviceSlot *slot, void *item, void *context, GError **error);
+    // The result whose device must do the item. With NULL here, each device takes the next item
+    // when it is free.
+    const Result *(*result_of)(void *item, void *context);
+    void *context;
+} DeviceJob;
 
-// `stations` is an array of Station. Each takes the next item when it is free. After an error no
-// further item is started.
-bool crew_share(GArray *stations, GPtrArray *items, StationJob job, void *context, GError **error);
-
-// An empty list of items for each station.
-GPtrArray *crew_lists_new(GArray *stations);
-// Lists the item for the station that timed the result.
-void crew_list_for(GPtrArray *lists, GArray *stations, const Result *result, void *item);
-// Each station does all of its own list.
-bool crew_assign(GArray *stations, GPtrArray *lists, StationJob job, void *context, GError **error);
+bool share_among_devices(GPtrArray *slots, GPtrArray *items, const DeviceJob *job, GError **error);

@@ -1,19 +1,13 @@
-// The `command` backend's kernels: tools that time themselves. Each sample is a fresh process.
+// Runs a tool of the `command` backend once, in a fresh process, and reads what it printed.
 #pragma once
 
+#include "execute/device_slot.h"
 #include "store/kernels.h"
-#include "worker/timing.h"
 
 typedef struct {
-    int device;
-    double timeout_s;
-    const char *kernel_name; // what the last run said that it launched, or NULL
-    char **log;              // replaced by the output of a run that fails
-} ToolSite;
+    double ns;
+    const char *kernel_name; // what it says that it launched, or NULL
+} ToolReading;
 
-// A failure of the tool is a CASE_ERROR.
-bool tool_run(ToolSite *site, const Kernel *kernel, double *ns, GError **error);
-
-// As rig_time does. The kernels take turns in a random order.
-GPtrArray *tool_time(ToolSite *site, const Kernel *kernels, guint count, Goal goal,
-                     const StopRule *rule, GError **error);
+// A failure of the tool is a case's error.
+bool tool_run(const DeviceSlot *slot, const Kernel *kernel, ToolReading *reading, GError **error);

@@ -99,19 +99,20 @@ static void add_point(History *history, gint64 run_number, const Run *run, const
                       "INSERT INTO cases (suite, device, name) VALUES (?, ?, ?) RETURNING id",
                       "ttt", result->key.suite, device_of(run, result), result->key.id));
     const Comparison none = {0}, *with = comparison ? comparison : &none;
-    // Under --across the other side is another case, and no baseline.
-    bool is_paired = (with->method == METHOD_PAIRED || with->method == METHOD_IDENTICAL) &&
-                     run->versus != VERSUS_AXIS;
-    sql_step(history,
-             sql_query(history, "INSERT INTO points VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                       "iiidddiiiii", run_number, number, (gint64)result->status, result->time.ns,
-                       is_paired ? 1 + with->change_pct / 100 : NAN,
-                       is_paired ? with->base.ns : NAN, number_of_kernel(result->kernel),
-                       number_of_kernel(with->base_kernel),
-                       number_of_text(history, run_suite(run, result->key.suite)->commit),
-                       number_of_text(history, with->base_reason),
-                       (gint64)(comparison && with->verdict == VERDICT_REGRESSED &&
-                                run->versus != VERSUS_AXIS)));
+    // Under --across and --against-set the old side is not the same case at an earlier time.
+    bool is_against_past =
+        run->versus != VERSUS_AXIS && !run_suite(run, result->key.suite)->base_parameters;
+    bool is_paired =
+        (with->method == METHOD_PAIRED || with->method == METHOD_IDENTICAL) && is_against_past;
+    sql_step(
+        history,
+        sql_query(history, "INSERT INTO points VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                  "iiidddiiiii", run_number, number, (gint64)result->status, result->time.ns,
+                  is_paired ? 1 + with->change_pct / 100 : NAN, is_paired ? with->base.ns : NAN,
+                  number_of_kernel(result->kernel), number_of_kernel(with->base_kernel),
+                  number_of_text(history, run_suite(run, result->key.suite)->commit),
+                  number_of_text(history, with->base_reason),
+                  (gint64)(comparison && with->verdict == VERDICT_REGRESSED && is_against_past)));
 }
 
 bool history_add(History *history, const Run *run, const char *identity, bool *is_new,

@@ -1,7 +1,5 @@
 #include "judge/problem.h"
 
-#include "model/output_sample.h"
-
 #include "judge/verdict.h"
 
 static const double CONTENDING_RATIO = 1.2;
@@ -134,7 +132,7 @@ const char *difference_from_old_configs(GPtrArray *olds, const Result *result,
         const Result *old = olds->pdata[i];
         if (old->status != STATUS_OK || old->buffers != result->buffers || !old->output_sample)
             continue;
-        difference = output_sample_difference(old->output_sample, result->output_sample);
+        difference = output_difference(old, result);
         if (!difference) {
             *agreeing = old;
             return NULL;

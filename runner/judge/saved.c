@@ -2,7 +2,6 @@
 
 #include "judge/policy.h"
 #include "judge/problem.h"
-#include "model/output_sample.h"
 
 // With this many identical kernels, their scatter shows how much the machine moved.
 enum { ENOUGH_WITNESSES = 3 };
@@ -22,7 +21,7 @@ static void judge_times(Comparison *comparison, SideRow old, SideRow fresh, doub
     if (!result_is_timed(old.result) || !result_is_timed(fresh.result)) {
         comparison->verdict = VERDICT_INCOMPARABLE;
         comparison->note = "one side was not timed";
-    } else if (same_kernel(old, fresh)) {
+    } else if (best_method(old, fresh) == METHOD_IDENTICAL) {
         judge_identical(comparison, fresh.result);
         note_drift(comparison, old, fresh.environment, fresh.result->time.ns);
     } else {
@@ -33,10 +32,7 @@ static void judge_times(Comparison *comparison, SideRow old, SideRow fresh, doub
 void judge_saved_case(Comparison *comparison, SideRow old, SideRow fresh, double threshold_pct,
                       double noise_pct) {
     judge_times(comparison, old, fresh, threshold_pct, noise_pct);
-    const char *difference =
-        old.result && old.result->buffers == fresh.result->buffers
-            ? output_sample_difference(old.result->output_sample, fresh.result->output_sample)
-            : NULL;
+    const char *difference = output_difference(old.result, fresh.result);
     if (difference)
         judge_other_output(comparison, difference);
 }
@@ -103,9 +99,7 @@ static Comparison *judge_problem(const Judging *judging, const Problem *problem)
                  *fresh = problem->news->len ? problem->news->pdata[0] : NULL;
     Comparison *comparison = problem_comparison(problem, old, fresh);
     if (problem_is_own_comparison(comparison)) {
-        Result old_best = *old, new_best = *fresh;
-        old_best.resolved_config = old->key.config;
-        new_best.resolved_config = fresh->key.config;
+        Result old_best = as_best_config(old), new_best = as_best_config(fresh);
         judge_saved_case(comparison, side_row(judging->base, &old_best),
                          side_row(judging->fresh, &new_best), judging->threshold_pct,
                          judging->noise_pct);
@@ -146,6 +140,8 @@ bool judge_saved_runs(Run *base, Run *fresh, const Filter *filter, double thresh
         suite->base = run_suite(base, suite->name) ? base->folder : NULL;
         suite->base_date = run_oldest_date(base);
         suite->first_baseline = suite->on_both_sides = false;
+        suite->parameters = suite->base_parameters = suite->borrowed = NULL;
+        suite->base_software = suite->base ? run_suite(base, suite->name)->software : NULL;
     }
     FOR_EACH (SuiteInfo, suite, base->suites) {
         bool lost = !run_suite(fresh, suite->name);

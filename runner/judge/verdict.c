@@ -1,5 +1,7 @@
 #include "judge/verdict.h"
 
+#include "model/output_sample.h"
+
 // In units of the timer's resolution.
 static const double CALIBRATION_DOUBT = 2.5;
 
@@ -31,6 +33,24 @@ const char *why_incomparable(SideRow old, SideRow fresh) {
 
 bool same_kernel(SideRow old, SideRow fresh) {
     return old.result->kernel && old.result->kernel == fresh.result->kernel;
+}
+
+Method best_method(SideRow old, SideRow fresh) {
+    if (!old.result || old.result->status != STATUS_OK || why_incomparable(old, fresh))
+        return METHOD_NONE;
+    return same_kernel(old, fresh) ? METHOD_IDENTICAL : METHOD_PAIRED;
+}
+
+const char *output_difference(const Result *old, const Result *fresh) {
+    if (!old || old->buffers != fresh->buffers)
+        return NULL;
+    return output_sample_difference(old->output_sample, fresh->output_sample);
+}
+
+Result as_best_config(const Result *result) {
+    Result best = *result;
+    best.resolved_config = result->key.config;
+    return best;
 }
 
 static void describe_old(Comparison *comparison, const Result *old) {
@@ -222,23 +242,24 @@ static void average_timings(Comparison *comparison, const Comparison *again, boo
     set_change(comparison, (Change){comparison->new_ns / base.ns - 1, low / 100, high / 100});
 }
 
-void judge_again(Comparison *comparison, const Comparison *again) {
-    Comparison first = *comparison;
+Comparison judge_again(const Comparison *first, const Comparison *again) {
     bool is_change = again->verdict == VERDICT_REGRESSED || again->verdict == VERDICT_IMPROVED;
     bool pointed_there = again->verdict == VERDICT_REGRESSED
-                             ? first.change_pct > first.threshold_pct || first.too_uncertain
-                             : first.change_pct < -first.threshold_pct;
-    if (is_change && again->verdict == first.verdict) {
-        average_timings(comparison, again, false);
+                             ? first->change_pct > first->threshold_pct || first->too_uncertain
+                             : first->change_pct < -first->threshold_pct;
+    Comparison both = *first;
+    if (is_change && again->verdict == first->verdict) {
+        average_timings(&both, again, false);
     } else if (is_change && !pointed_there) {
-        average_timings(comparison, again, true);
-        set_verdict(comparison, VERDICT_INCONCLUSIVE);
+        average_timings(&both, again, true);
+        set_verdict(&both, VERDICT_INCONCLUSIVE);
     } else {
-        *comparison = *again;
-        if (first.verdict != VERDICT_INCONCLUSIVE)
-            add_note(comparison, intern_printf("a first reading of %+.1f%% was not confirmed",
-                                               first.change_pct));
+        both = *again;
+        if (first->verdict != VERDICT_INCONCLUSIVE)
+            add_note(&both, intern_printf("a first reading of %+.1f%% was not confirmed",
+                                          first->change_pct));
     }
+    return both;
 }
 
 bool is_clearly_slower(const Comparison *like, const Result *before, Timing after,

@@ -16,6 +16,17 @@ SideRow side_row(const Run *run, const Result *result);
 const char *why_incomparable(SideRow old, SideRow fresh);
 bool same_kernel(SideRow old, SideRow fresh);
 
+// The best way to compare them: METHOD_IDENTICAL or METHOD_PAIRED. METHOD_NONE if the old side is
+// not ok, or they are incomparable. A pair whose old kernel cannot run falls back to METHOD_STORED.
+Method best_method(SideRow old, SideRow fresh);
+
+// How the new result's output differs from the old one's, by their samples. NULL if it does not, or
+// if they cannot say. `old` may be NULL.
+const char *output_difference(const Result *old, const Result *fresh);
+
+// A problem's best config as a side of the problem's comparison, whose cause is then the config.
+Result as_best_config(const Result *result);
+
 // Starts a comparison. Returns true if that settles it: a side is not ok, or they are incomparable.
 bool judge_by_status(Comparison *comparison, SideRow old, SideRow fresh);
 
@@ -39,8 +50,8 @@ void judge_stored(Comparison *comparison, const Result *old, Timing fresh, doubl
 bool is_suspect(const Comparison *comparison);
 // Whether it is unchanged or improved, or at least no slower than can be told.
 bool shows_no_loss(const Comparison *comparison);
-// Combines a suspect with a copy of it that was timed and judged again.
-void judge_again(Comparison *comparison, const Comparison *again);
+// What a suspect comes to, with a copy of it that was timed and judged again.
+Comparison judge_again(const Comparison *first, const Comparison *again);
 
 // Whether a time from another process is beyond the comparison's threshold and the noise.
 bool is_clearly_slower(const Comparison *like, const Result *before, Timing after,

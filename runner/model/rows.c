@@ -37,7 +37,7 @@ const char *const METHOD_NAMES[] = {"", "paired", "identical", "stored", "code",
 // clang-format on
 
 const Field RESULT_FIELDS[] = {SHARED_RESULT_FIELDS,
-                               FIELD(Result, conditions, TEXT),
+                               CHOICE(Result, conditions, CONDITION_NAMES),
                                FIELD(Result, yardstick, TEXT),
                                FIELD(Result, yardstick_ratio, NUMBER),
                                FIELD_AS("log_file", Result, log, TEXT),
@@ -95,14 +95,6 @@ Comparison *comparison_new(const CaseKey *key) {
     comparison->key = *key;
     comparison->verdict = VERDICT_UNCHANGED;
     return comparison;
-}
-
-bool fail_case(GError **error, Status status, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_propagate_error(error, g_error_new_valist(CASE_ERROR, (int)status, format, arguments));
-    va_end(arguments);
-    return false;
 }
 
 bool status_is_failure(Status status) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/fields.h"
+#include "device/conditions.h"
 #include "model/case_key.h"
 #include "stats/stopping.h"
 
@@ -47,7 +48,7 @@ typedef struct {
     const char *roof;  // "compute" or "memory": the one that binds
     const char *peaks; // "published" or "measured"
     const char *note, *known_failure, *resolved_config;
-    const char *conditions;  // whether the device was throttled or shared
+    Conditions conditions;
     bool is_best;            // of its problem, in `tune`
     const char *test_vector; // its problem as rocMLIR writes it, in `tune`
     const char *yardstick;
@@ -87,10 +88,6 @@ extern const Field RESULT_FIELDS[], BASELINE_FIELDS[], COMPARISON_FIELDS[];
 
 Result *result_new(const CaseKey *key);
 Comparison *comparison_new(const CaseKey *key);
-
-// An error that costs one case and not the run. Its code is the case's Status.
-#define CASE_ERROR g_quark_from_static_string("perfsweep-case")
-bool fail_case(GError **error, Status status, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 bool status_is_failure(Status status);
 bool result_is_timed(const Result *result);

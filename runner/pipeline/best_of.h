@@ -2,11 +2,14 @@
 #pragma once
 
 #include "judge/problem.h"
-#include "pipeline/duel.h"
+#include "plan/sweep.h"
 
-// Gives a first verdict, which problem_conclude completes. NULL only on an error that ends the run.
-Comparison *compare_best(const Station *station, const Problem *problem, GError **error);
+// Gives a first verdict, which problem_conclude completes, for the caller to free. NULL only on an
+// error that ends the run.
+Comparison *compare_best(const Sweep *sweep, DeviceSlot *slot, const Problem *problem,
+                         GError **error);
 
-// Times and judges two configs of one problem.
-bool judge_two_configs(const Station *station, const Bout *bout, const Result *old,
-                       const Result *new, Comparison *comparison, GError **error);
+// Times and judges two configs of the comparison's problem: the old side's, then the new side's.
+// Hold the slot.
+bool judge_two_configs(const Sweep *sweep, DeviceSlot *slot, const Result *const bests[SIDE_COUNT],
+                       Stage stage, StopRule rule, Comparison *comparison, GError **error);

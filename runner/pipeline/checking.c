@@ -1,102 +1,108 @@
 #include "pipeline/checking.h"
 
 #include "judge/problem.h"
-#include "model/output_sample.h"
-#include "pipeline/duel.h"
+#include "judge/verdict.h"
+#include "plan/case_kernels.h"
+#include "plan/kept_kernels.h"
 
-static bool blame_reference(Checking *checking, GError *fault, const char *log, GError **error) {
+// `fault` is NULL where an earlier case has met it. Gives false.
+static bool blame_reference(Checking *checking, const GError *fault, GError **error) {
     CheckMemory *memory = checking->memory;
-    if (fault && fault->domain != CASE_ERROR)
+    if (fault && !is_case_error(fault))
         return fail(error, "%s", fault->message);
     if (fault) {
-        memory->failed_reference = checking->planned->reference_launch;
+        memory->failed_reference = checking->planned->reference.program;
         memory->status = (Status)fault->code;
         memory->note = intern(fault->message);
-        memory->log = intern(log);
+        memory->log = intern(evidence_of(fault)->log);
     }
-    checking->log = memory->log;
-    return fail_case(error, memory->status, "the reference, not this kernel: %s", memory->note);
+    fail_case(error, memory->status, "the reference, not this kernel: %s", memory->note);
+    case_error_set_log(*error, memory->log);
+    return false;
 }
 
-bool checking_start(Checking *checking, const Station *station, const PlannedCase *planned,
-                    const Kernel *kernel, CheckMemory *memory, GError **error) {
-    const Sweep *sweep = station->sweep;
-    Check check = {CHECK_MATCHES, planned->tolerance, .against_kernel = !planned->reference_build};
-    *checking = (Checking){station, planned, memory, *kernel, *kernel, check};
-    if (!planned->reference_build) {
-        if (memory->first_config && memory->first_kernel.signature == kernel->signature)
-            checking->expected = memory->first_kernel;
+static bool has_reference(const Checking *checking) {
+    return checking->planned->reference.build != NULL;
+}
+
+bool checking_start(Checking *checking, SideName side, GError **error) {
+    const PlannedCase *planned = checking->planned;
+    const CheckMemory *memory = checking->memory;
+    checking->check =
+        (Check){CHECK_MATCHES, planned->tolerance, .against_kernel = !has_reference(checking)};
+    if (!has_reference(checking)) {
+        bool follows_first = memory->first_config && memory->first_kernel.program->signature ==
+                                                         checking->kernel.program->signature;
+        checking->expected = follows_first ? memory->first_kernel : checking->kernel;
         return true;
     }
-    if (memory->failed_reference == planned->reference_launch)
-        return blame_reference(checking, NULL, NULL, error);
+    if (memory->failed_reference == planned->reference.program)
+        return blame_reference(checking, NULL, error);
     g_autoptr(GError) fault = NULL;
-    return sweep_kernel(sweep, planned->reference_build, planned->reference_launch,
-                        &checking->expected, &fault) ||
-           blame_reference(checking, fault,
-                           build_pool_wait(sweep->pool, planned->reference_build)->log, error);
+    if (built_kernel(checking->sweep, side, planned, &planned->reference, &checking->expected,
+                     &fault))
+        return true;
+    return blame_reference(checking, fault, error);
 }
 
 bool checking_prepare(Checking *checking, GError **error) {
-    Rig *rig = checking->station->rig;
-    if (!checking->planned->reference_build)
-        return rig_expect(rig, &checking->expected, error);
+    if (!has_reference(checking))
+        return execute_expect(checking->slot, &checking->expected, error);
     g_autoptr(GError) fault = NULL;
-    return rig_expect(rig, &checking->expected, &fault) ||
-           blame_reference(checking, fault, rig_log(rig), error);
+    if (execute_expect(checking->slot, &checking->expected, &fault))
+        return true;
+    return blame_reference(checking, fault, error);
 }
 
-bool check_new_kernel(Checking *checking, bool twice, Result *result, GError **error) {
+static bool has_other_output(const GError *error) {
+    return is_case_error(error) && evidence_of(error)->has_other_output;
+}
+
+bool check_new_kernel(Checking *checking, bool twice, CheckReply *reply, GError **error) {
     CheckMemory *memory = checking->memory;
-    bool has_reference = checking->planned->reference_build;
-    bool is_its_own = !has_reference && checking->expected.id == checking->kernel.id;
+    bool is_its_own = !has_reference(checking) && checking->expected.id == checking->kernel.id;
     CheckRequest request = {checking->check, .sample_output = true, .twice = twice};
     request.check.kind = is_its_own ? CHECK_DEFINES : CHECK_MATCHES;
-    CheckReply reply;
     if (!is_its_own && !checking_prepare(checking, error))
         return false;
-    if (!rig_check(checking->station->rig, &checking->kernel, &request, &reply, error)) {
-        if (reply.has_other_output && !has_reference && !is_its_own) {
+    if (!execute_check(checking->slot, &checking->kernel, &request, reply, error)) {
+        if (has_other_output(*error) && !has_reference(checking) && !is_its_own) {
             memory->dissenters++;
             g_prefix_error(error,
                            "there is no reference, and it differs from %s: ", memory->first_config);
         }
         return false;
     }
-    result->output_sample = reply.output_sample;
-    if (reply.kernel_name)
-        result->resolved_config = reply.kernel_name;
-    if (checking->station->sweep->settings->tunes && is_its_own && !result->known_failure) {
+    if (checking->sweep->settings->tunes && is_its_own && !checking->planned->known_failure) {
         memory->first_kernel = checking->kernel;
-        memory->first_config = result->key.config;
+        memory->first_config = checking->planned->key.config;
     }
     return true;
 }
 
 // Sets `*difference` to NULL if the outputs match.
-static bool compare_outputs(Rig *rig, const Kernel *kernel, Check check, const char **difference,
-                            GError **error) {
+static bool compare_outputs(DeviceSlot *slot, const Kernel *kernel, Check check,
+                            const char **difference, GError **error) {
     CheckReply reply;
     *difference = NULL;
-    return rig_check(rig, kernel, &(CheckRequest){check}, &reply, error) ||
-           (reply.has_other_output && take_case_error(error, difference));
+    if (execute_check(slot, kernel, &(CheckRequest){check}, &reply, error))
+        return check_replay_is_whole(kernel, &reply, error);
+    return has_other_output(*error) && take_case_error(error, difference);
 }
 
 bool check_old_kernel(Checking *checking, const Kernel *old, Check *later, const char **difference,
                       GError **error) {
-    Rig *rig = checking->station->rig;
-    *later =
-        checking->station->sweep->base_computes_the_same ? checking->check : (Check){CHECK_RUNS};
-    if (!compare_outputs(rig, old, *later, difference, error))
+    DeviceSlot *slot = checking->slot;
+    *later = checking->sweep->sides_compute_the_same ? checking->check : (Check){CHECK_RUNS};
+    if (!compare_outputs(slot, old, *later, difference, error))
         return false;
     if (!*difference)
         return true;
     *later = (Check){CHECK_RUNS};
     // Two kernels that both match the reference are close enough. These two may be all the same.
     Check directly = {CHECK_MATCHES, checking->check.tolerance, .against_kernel = true};
-    if (checking->planned->reference_build &&
-        !(rig_expect(rig, &checking->kernel, error) &&
-          compare_outputs(rig, old, directly, difference, error)))
+    if (has_reference(checking) && !(execute_expect(slot, &checking->kernel, error) &&
+                                     compare_outputs(slot, old, directly, difference, error)))
         return false;
     if (*difference)
         *difference = intern_printf("in the old kernel's %s", *difference);
@@ -105,25 +111,25 @@ bool check_old_kernel(Checking *checking, const Kernel *old, Check *later, const
 
 bool compare_without_pair(Checking *checking, const Result *result, const char **difference,
                           GError **error) {
-    const Sweep *sweep = checking->station->sweep;
+    const Side *side = &checking->sweep->sides[SIDE_OLD];
     *difference = NULL;
-    if (!sweep->base_computes_the_same)
+    if (!checking->sweep->sides_compute_the_same)
         return true;
-    const Result *old = sweep_old_row(sweep, &result->key);
+    const Result *old = side_result(side, &result->key);
     if (old && old->status == STATUS_OK) {
-        if (old->buffers == result->buffers)
-            *difference = output_sample_difference(old->output_sample, result->output_sample);
+        *difference = output_difference(old, result);
         return true;
     }
-    *difference = difference_from_old_configs(g_hash_table_lookup(sweep->base_problems, result),
-                                              result, &old);
+    *difference =
+        difference_from_old_configs(g_hash_table_lookup(side->by_problem, result), result, &old);
     // A sample can miss a few elements, so the old config runs too, if it can.
     Kernel kernel;
-    Check later;
-    const char *fault;
-    if (!old || old->kernel == result->kernel || !sweep_old_kernel(sweep, old, &kernel, NULL))
+    g_autoptr(GError) absence = NULL;
+    if (!old || (old->kernel && old->kernel == result->kernel) ||
+        !kernel_of_result(checking->sweep, SIDE_OLD, old, &kernel, &absence))
         return true;
-    return (checking_prepare(checking, error) &&
-            check_old_kernel(checking, &kernel, &later, difference, error)) ||
-           take_case_error(error, &fault);
+    if (checking_prepare(checking, error) &&
+        check_old_kernel(checking, &kernel, &(Check){0}, difference, error))
+        return true;
+    return take_case_error(error, NULL);
 }

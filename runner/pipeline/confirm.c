@@ -1,141 +1,134 @@
 #include "pipeline/confirm.h"
 
+#include "execute/device_pool.h"
 #include "model/output_sample.h"
 #include "pipeline/best_of.h"
+#include "pipeline/pairing.h"
+#include "plan/case_kernels.h"
 
 typedef struct {
-    const Station *station;
+    Comparison *comparison;
+    Work work; // says whether it is of a case or of a problem
+    const Result *results[SIDE_COUNT];
+} Suspect;
+
+typedef struct {
     const Sweep *sweep;
     guint suspects;
-    GHashTable *results; // by case
-    GHashTable *cases;   // the suspects that are not problems
-    Progress *progress;
 } Confirming;
 
-static bool case_is_suspect(const Sweep *sweep, const Comparison *comparison) {
-    return comparison->key.suite == sweep->suite->info.name && comparison->method != METHOD_NONE &&
-           !comparison->known_failure && is_suspect(comparison);
-}
-
-static bool problem_is_suspect(const Sweep *sweep, const Comparison *comparison) {
-    return comparison->key.suite == sweep->suite->info.name &&
-           problem_is_own_comparison(comparison) && is_suspect(comparison);
+static GPtrArray *suspects_of(const Sweep *sweep) {
+    GPtrArray *suspects = g_ptr_array_new_with_free_func(g_free);
+    const Side *old = &sweep->sides[SIDE_OLD], *fresh = &sweep->sides[SIDE_NEW];
+    FOR_EACH (Comparison, each, sweep->comparisons) {
+        if (each->method == METHOD_NONE || each->known_failure || !is_suspect(each))
+            continue;
+        Suspect suspect = {each,
+                           WORK_CASE_CONFIRMED,
+                           {side_result(old, &each->key), side_result(fresh, &each->key)}};
+        g_ptr_array_add(suspects, g_memdup2(&suspect, sizeof suspect));
+    }
+    FOR_EACH (Comparison, each, sweep->problems) {
+        if (!problem_is_own_comparison(each) || !is_suspect(each))
+            continue;
+        Suspect suspect = {each,
+                           WORK_PROBLEM_CONFIRMED,
+                           {row_of_problem(old->by_case, &each->key, each->base_config),
+                            row_of_problem(fresh->by_case, &each->key, each->new_config)}};
+        g_ptr_array_add(suspects, g_memdup2(&suspect, sizeof suspect));
+    }
+    return suspects;
 }
 
 guint count_suspects(const Sweep *sweep) {
-    guint count = 0;
-    FOR_EACH (Comparison, comparison, sweep->run->comparisons)
-        count += case_is_suspect(sweep, comparison);
-    FOR_EACH (Comparison, comparison, sweep->run->problems)
-        count += problem_is_suspect(sweep, comparison);
-    return count;
+    g_autoptr(GPtrArray) suspects = suspects_of(sweep);
+    return suspects->len;
 }
 
-static Bout bout_for(const Confirming *confirming, const CaseKey *key, const Result *new,
-                     const char *stage) {
-    Allowance allowance =
-        sweep_allowance(confirming->sweep, g_hash_table_lookup(confirming->sweep->planned, new));
-    return (Bout){key, stage, rule_for_confirming(allowance, confirming->suspects), true};
-}
-
-static bool expect_same_output(Rig *rig, const Kernel *kernel, const PlannedCase *planned,
-                               const Result *first, GError **error) {
+// A kernel that may pass is checked in this worker too, against its own output of the first.
+static bool check_again(DeviceSlot *slot, TimedKernel *timed, const PlannedCase *planned,
+                        const Result *first, GError **error) {
     CheckRequest request = {
         {CHECK_DEFINES, planned->tolerance}, .sample_output = true, .after_other_inputs = true};
     CheckReply reply;
-    if (!rig_check(rig, kernel, &request, &reply, error))
+    if (executor_of(timed->kernel.program->kind)->has_own_buffers)
+        return true;
+    if (!execute_check(slot, &timed->kernel, &request, &reply, error))
         return false;
+    timed->check = (Check){CHECK_MATCHES, planned->tolerance, .against_kernel = true};
     const char *difference = output_sample_difference(first->output_sample, reply.output_sample);
-    return !difference ||
-           fail_case(error, STATUS_WRONG, "its output changed after a launch on other inputs: %s",
-                     difference);
+    if (difference)
+        return fail_case(error, STATUS_WRONG,
+                         "its output changed after a launch on other inputs: %s", difference);
+    return true;
 }
 
-static bool confirm_kernel(const Confirming *confirming, Comparison *comparison, const Result *old,
-                           const Result *new, GError **error) {
+static bool time_case_again(const Sweep *sweep, DeviceSlot *slot, const Suspect *suspect,
+                            StopRule rule, Comparison *again, GError **error) {
+    const Result *old = suspect->results[SIDE_OLD], *fresh = suspect->results[SIDE_NEW];
+    Kernel kernel;
+    if (!kernel_of_result(sweep, SIDE_NEW, fresh, &kernel, error))
+        return false;
+    Pairing pairing = pairing_start(sweep, slot, &fresh->key, old, fresh, &kernel);
+    pairing.method = suspect->comparison->method;
+    if (pairing.method == METHOD_PAIRED &&
+        !kernel_of_result(sweep, SIDE_OLD, old, &pairing.kernels[SIDE_OLD].kernel, error))
+        return false;
+    const PlannedCase *planned = side_planned(&sweep->sides[SIDE_NEW], &fresh->key);
+    if (suspect->comparison->verdict != VERDICT_REGRESSED &&
+        !check_again(slot, &pairing.kernels[SIDE_NEW], planned, fresh, error))
+        return false;
+    if (!pairing_time(&pairing, STAGE_CONFIRM, rule, error))
+        return false;
+    *again = *suspect->comparison;
+    pairing_judge(&pairing, again);
+    return true;
+}
+
+static bool confirm(const Confirming *confirming, DeviceSlot *slot, const Suspect *suspect,
+                    GError **error) {
     const Sweep *sweep = confirming->sweep;
-    const PlannedCase *planned = g_hash_table_lookup(sweep->planned, new);
-    Bout bout = bout_for(confirming, &comparison->key, new, "confirm");
-    Comparison again = *comparison;
-    Kernel old_code, new_code;
-    Duel duel;
-    if (!sweep_case_kernel(sweep, planned, &new_code, error))
-        return false;
-    // One that may pass is checked in this worker too, against its own output of the first.
-    if (comparison->verdict != VERDICT_REGRESSED && !new_code.reader.call) {
-        bout.new_check = (Check){CHECK_MATCHES, planned->tolerance, .against_kernel = true};
-        if (!expect_same_output(confirming->station->rig, &new_code, planned, new, error))
-            return false;
-    }
-    if (comparison->method == METHOD_PAIRED) {
-        if (!sweep_old_kernel(sweep, old, &old_code, error) ||
-            !time_duel(confirming->station, &bout, &old_code, &new_code, &duel, error))
-            return false;
-        judge_paired(&again, duel.old, new, &duel.finding);
-    } else {
-        if (!time_alone(confirming->station, &bout, "new", &new_code, &duel.new, error))
-            return false;
-        judge_stored(&again, old, duel.new, sweep->policy.stored_noise_pct);
-    }
-    judge_again(comparison, &again);
-    return true;
-}
-
-static bool confirm_case(const Confirming *confirming, Comparison *comparison, GError **error) {
-    const Result *old = sweep_old_row(confirming->sweep, &comparison->key),
-                 *new = g_hash_table_lookup(confirming->results, comparison);
-    g_autoptr(FileLock) lock = rig_lock(confirming->station->rig, error);
-    return (lock && confirm_kernel(confirming, comparison, old, new, error)) ||
-           absorb_later_fault(comparison, error);
-}
-
-static bool confirm_problem(const Confirming *confirming, Comparison *comparison, GError **error) {
-    const Result *old =
-        row_of_problem(confirming->sweep->base_rows, &comparison->key, comparison->base_config);
-    const Result *new =
-        row_of_problem(confirming->results, &comparison->key, comparison->new_config);
-    Bout bout = bout_for(confirming, &comparison->key, new, "best-confirm");
+    const PlannedCase *planned =
+        side_planned(&sweep->sides[SIDE_NEW], &suspect->results[SIDE_NEW]->key);
+    StopRule rule = rule_for_confirming(sweep_allowance(sweep, planned, &planned->kernel),
+                                        confirming->suspects);
+    Comparison *comparison = suspect->comparison;
     g_autofree Comparison *again = comparison_new(&comparison->key);
-    g_autoptr(FileLock) lock = rig_lock(confirming->station->rig, error);
-    if (!lock || !judge_two_configs(confirming->station, &bout, old, new, again, error))
+    g_autoptr(DeviceHold) hold = slot_hold(slot, error);
+    if (!hold)
         return false;
-    if (again->verdict == VERDICT_BROKEN)
-        *comparison = *again;
-    else
-        judge_again(comparison, again);
+    bool is_timed = suspect->work == WORK_CASE_CONFIRMED
+                        ? time_case_again(sweep, slot, suspect, rule, again, error)
+                        : judge_two_configs(sweep, slot, suspect->results, STAGE_BEST_CONFIRM, rule,
+                                            again, error);
+    if (!is_timed)
+        return absorb_later_fault(comparison, error);
+    bool is_judged = again->verdict != VERDICT_BROKEN && again->verdict != VERDICT_INCOMPARABLE;
+    *comparison = is_judged ? judge_again(comparison, again) : *again;
     return true;
 }
 
-static bool confirm_one(const Station *station, void *item, void *context, GError **error) {
-    Confirming confirming = *(const Confirming *)context;
-    Comparison *comparison = item;
-    confirming.station = station;
-    bool is_case = g_hash_table_contains(confirming.cases, comparison);
-    const char *stage = is_case ? "confirmed" : "problem-confirmed";
-    const Entry *done = journal_recall(confirming.sweep->journal, stage, &comparison->key);
+static bool confirm_once(DeviceSlot *slot, void *item, void *context, GError **error) {
+    const Confirming *confirming = context;
+    const Suspect *suspect = item;
+    Entry entry = {suspect->comparison->key, suspect->work, .comparison = suspect->comparison};
+    const Entry *done = journal_recall(confirming->sweep->journal, entry.work, &entry.key);
     if (done)
-        *comparison = *done->comparison;
-    else if (!(is_case ? confirm_case : confirm_problem)(&confirming, comparison, error) ||
-             !station_record(station, &(Entry){comparison->key, stage, .comparison = comparison},
-                             error))
+        *suspect->comparison = *done->comparison;
+    else if (!confirm(confirming, slot, suspect, error) ||
+             !sweep_record(confirming->sweep, slot, &entry, error))
         return false;
-    progress_step(confirming.progress);
+    progress_step(slot->progress);
     return true;
 }
 
-bool confirm_sweep(const Sweep *sweep, GArray *stations, guint suspects, Progress *progress,
-                   GError **error) {
-    g_autoptr(GHashTable) results = rows_by_case(sweep->run->results);
-    g_autoptr(GPtrArray) lists = crew_lists_new(stations);
-    g_autoptr(GHashTable) cases = g_hash_table_new(NULL, NULL);
-    FOR_EACH (Comparison, comparison, sweep->run->comparisons)
-        if (case_is_suspect(sweep, comparison) && g_hash_table_add(cases, comparison))
-            crew_list_for(lists, stations, g_hash_table_lookup(results, comparison), comparison);
-    FOR_EACH (Comparison, comparison, sweep->run->problems)
-        if (problem_is_suspect(sweep, comparison))
-            crew_list_for(lists, stations,
-                          row_of_problem(results, &comparison->key, comparison->new_config),
-                          comparison);
-    return crew_assign(stations, lists, confirm_one,
-                       &(Confirming){NULL, sweep, suspects, results, cases, progress}, error);
+static const Result *new_result_of(void *suspect, void *context G_GNUC_UNUSED) {
+    return ((const Suspect *)suspect)->results[SIDE_NEW];
+}
+
+bool confirm_sweep(const Sweep *sweep, GPtrArray *slots, guint suspects, GError **error) {
+    g_autoptr(GPtrArray) own = suspects_of(sweep);
+    return share_among_devices(
+        slots, own, &(DeviceJob){confirm_once, new_result_of, &(Confirming){sweep, suspects}},
+        error);
 }

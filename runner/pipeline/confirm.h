@@ -2,13 +2,11 @@
 // and buffers happen to lie, a fresh process does not get wrong in the same way.
 #pragma once
 
-#include "execute/device_pool.h"
-#include "report/text/progress.h"
+#include "plan/sweep.h"
 
 // How many of the sweep's comparisons need confirming.
 guint count_suspects(const Sweep *sweep);
 
 // Each suspect goes back to the device that first timed it. `suspects` is the number in the whole
 // run. The caller has retired the first workers.
-bool confirm_sweep(const Sweep *sweep, GArray *stations, guint suspects, Progress *progress,
-                   GError **error);
+bool confirm_sweep(const Sweep *sweep, GPtrArray *slots, guint suspects, GError **error);

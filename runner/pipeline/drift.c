@@ -3,7 +3,8 @@
 #include "execute/device_pool.h"
 #include "judge/gate.h"
 #include "judge/problem.h"
-#include "pipeline/duel.h"
+#include "pipeline/pairing.h"
+#include "plan/case_kernels.h"
 
 // So many old kernels of a suite speak for the machine.
 enum { MOST_WITNESSES = 5 };
@@ -12,9 +13,17 @@ enum { TIMINGS_APART = 3 };
 // Less drift than this share of the noise is left to the noise.
 static const double LEAST_DRIFT_SHARE = 0.5;
 
-static Bout bout_for(const Sweep *sweep, const Comparison *comparison) {
-    const PlannedCase *planned = g_hash_table_lookup(sweep->planned, comparison);
-    return (Bout){&comparison->key, "alone", rule_for_timing(sweep_allowance(sweep, planned))};
+static SideRow row_of(const Sweep *sweep, SideName side, const CaseKey *key) {
+    return side_row(sweep->sides[side].run, side_result(&sweep->sides[side], key));
+}
+
+static bool time_side_alone(const Sweep *sweep, DeviceSlot *slot, SideName side, const CaseKey *key,
+                            Timing *time, GError **error) {
+    const PlannedCase *planned = side_planned(&sweep->sides[SIDE_NEW], key);
+    StopRule rule = rule_for_timing(sweep_allowance(sweep, planned, &planned->kernel));
+    TimedKernel timed = {key, side};
+    return kernel_of_result(sweep, side, row_of(sweep, side, key).result, &timed.kernel, error) &&
+           time_alone(slot, &timed, STAGE_ALONE, rule, time, error);
 }
 
 static double nearer_to_zero(double first, double second) {
@@ -24,20 +33,15 @@ static double nearer_to_zero(double first, double second) {
 }
 
 // `old_alone` is the old row with its time in a worker of its own.
-static bool time_apart(const Station *station, Comparison *comparison, const Kernel *old_kernel,
+static bool time_apart(const Sweep *sweep, DeviceSlot *slot, Comparison *comparison,
                        Result old_alone, GError **error) {
-    const Sweep *sweep = station->sweep;
-    Bout bout = bout_for(sweep, comparison);
-    Kernel new_kernel;
-    if (!sweep_case_kernel(sweep, g_hash_table_lookup(sweep->planned, comparison), &new_kernel,
-                           error))
-        return false;
     Timing fastest = {INFINITY};
     for (int i = 0; i < TIMINGS_APART; i++) {
         Timing before = old_alone.time, after;
-        bool ran = (!i || time_alone(station, &bout, "base", old_kernel, &before, error)) &&
-                   time_alone(station, &bout, "new", &new_kernel, &after, error);
-        rig_retire_worker(station->rig);
+        bool ran =
+            (i == 0 || time_side_alone(sweep, slot, SIDE_OLD, &comparison->key, &before, error)) &&
+            time_side_alone(sweep, slot, SIDE_NEW, &comparison->key, &after, error);
+        worker_retire(slot->worker);
         if (!ran)
             return false;
         old_alone.time = before.ns > old_alone.time.ns ? before : old_alone.time;
@@ -49,81 +53,87 @@ static bool time_apart(const Station *station, Comparison *comparison, const Ker
     return true;
 }
 
-static bool time_old_kernel(const Station *station, Comparison *comparison, GError **error) {
-    const Sweep *sweep = station->sweep;
+static bool time_old_kernel(const Sweep *sweep, DeviceSlot *slot, Comparison *comparison,
+                            GError **error) {
     double noise_pct = sweep->policy.stored_noise_pct;
-    SideRow old = side_row(sweep->base, sweep_old_row(sweep, &comparison->key));
-    Bout bout = bout_for(sweep, comparison);
+    SideRow old = row_of(sweep, SIDE_OLD, &comparison->key);
     Result alone = *old.result;
-    Kernel kernel;
-    if (!sweep_old_kernel(sweep, old.result, &kernel, error) ||
-        !time_alone(station, &bout, "base", &kernel, &alone.time, error))
+    if (!time_side_alone(sweep, slot, SIDE_OLD, &comparison->key, &alone.time, error))
         return false;
     double first_drift_pct = comparison->drift_pct;
-    note_drift(comparison, old, station->environment, alone.time.ns);
+    note_drift(comparison, old, slot->environment, alone.time.ns);
     comparison->drift_pct = nearer_to_zero(first_drift_pct, comparison->drift_pct);
     if (comparison->verdict == VERDICT_REGRESSED)
         return true;
     if (comparison->method == METHOD_PAIRED &&
         is_clearly_slower(comparison, &alone, comparison->base, noise_pct) &&
-        !time_apart(station, comparison, &kernel, alone, error))
+        !time_apart(sweep, slot, comparison, alone, error))
         return false;
     if (comparison->verdict != VERDICT_REGRESSED)
-        judge_environment(comparison, old, station->environment, alone.time, noise_pct);
+        judge_environment(comparison, old, slot->environment, alone.time, noise_pct);
     return true;
 }
 
-static bool examine_one(const Station *station, void *item, void *context G_GNUC_UNUSED,
-                        GError **error) {
+static bool examine_once(DeviceSlot *slot, void *item, void *context, GError **error) {
+    const Sweep *sweep = context;
     Comparison *comparison = item;
-    const Entry *done = journal_recall(station->sweep->journal, "drift", &comparison->key);
+    const Entry *done = journal_recall(sweep->journal, WORK_DRIFT, &comparison->key);
     if (done) {
         *comparison = *done->comparison;
         return true;
     }
-    g_autoptr(FileLock) lock = rig_lock(station->rig, error);
-    return lock &&
-           (time_old_kernel(station, comparison, error) || absorb_later_fault(comparison, error)) &&
-           station_record(station, &(Entry){comparison->key, "drift", .comparison = comparison},
-                          error);
+    g_autoptr(DeviceHold) hold = slot_hold(slot, error);
+    if (!hold || (!time_old_kernel(sweep, slot, comparison, error) &&
+                  !absorb_later_fault(comparison, error)))
+        return false;
+    progress_step(slot->progress);
+    return sweep_record(sweep, slot,
+                        &(Entry){comparison->key, WORK_DRIFT, .comparison = comparison}, error);
+}
+
+static const Result *new_result_of(void *comparison, void *sweep) {
+    return row_of(sweep, SIDE_NEW, comparison).result;
 }
 
 // Whether its old kernel was much slower than its stored time, and that decides its verdict.
-static bool rests_on_drift(const Sweep *sweep, const Comparison *comparison,
-                           const Environment *now) {
-    SideRow old = side_row(sweep->base, sweep_old_row(sweep, &comparison->key));
+static bool rests_on_drift(const Sweep *sweep, const Comparison *comparison) {
+    SideRow old = row_of(sweep, SIDE_OLD, &comparison->key),
+            fresh = row_of(sweep, SIDE_NEW, &comparison->key);
     return comparison->verdict != VERDICT_REGRESSED &&
-           (comparison->method == METHOD_PAIRED || software_change(old.environment, now)) &&
+           (comparison->method == METHOD_PAIRED ||
+            software_change(old.environment, fresh.environment)) &&
            is_clearly_slower(comparison, old.result, comparison->base,
                              sweep->policy.stored_noise_pct);
 }
 
 typedef struct {
     Session *session;
-    GHashTable *results; // by case
-    bool needs_witnesses;
-    GPtrArray *witnesses; // Comparison
-    bool has_fresh_workers;
+    ProgressListener listener;
+    bool needs_witnesses, has_fresh_workers;
+    GHashTable *witnesses; // from a device's unit to a GPtrArray of Comparison
 } Examination;
 
-static const Environment *environment_of(const Examination *examination, const CaseKey *key) {
-    return side_row(examination->session->run, g_hash_table_lookup(examination->results, key))
-        .environment;
+static void add_witness(const Examination *examination, const Sweep *sweep,
+                        Comparison *comparison) {
+    char *unit = (char *)row_of(sweep, SIDE_NEW, &comparison->key).environment->unit;
+    if (!g_hash_table_contains(examination->witnesses, unit))
+        g_hash_table_insert(examination->witnesses, unit, g_ptr_array_new());
+    g_ptr_array_add(g_hash_table_lookup(examination->witnesses, unit), comparison);
 }
 
-static bool examine_sweep(Examination *examination, const Sweep *sweep, GError **error) {
+static bool examine_sweep(Examination *examination, Sweep *sweep, GError **error) {
     g_autoptr(GPtrArray) measured = g_ptr_array_new();
-    FOR_EACH (Comparison, each, sweep->run->comparisons)
-        if (each->key.suite == sweep->suite->info.name && isfinite(each->drift_pct) &&
-            !each->known_failure && each->verdict != VERDICT_BROKEN && each->cause != CAUSE_OUTPUT)
+    FOR_EACH (Comparison, each, sweep->comparisons)
+        if (isfinite(each->drift_pct) && !each->known_failure && each->verdict != VERDICT_BROKEN &&
+            each->cause != CAUSE_OUTPUT)
             g_ptr_array_add(measured, each);
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     FOR_EACH (Comparison, each, measured) {
-        bool is_witness = examination->needs_witnesses &&
-                          each_index % ((measured->len - 1) / MOST_WITNESSES + 1) == 0;
+        guint spacing = (measured->len - 1) / MOST_WITNESSES + 1;
+        bool is_witness = examination->needs_witnesses && each_index % spacing == 0;
         if (is_witness)
-            g_ptr_array_add(examination->witnesses, each);
-        if (is_witness || rests_on_drift(sweep, each, environment_of(examination, &each->key)))
+            add_witness(examination, sweep, each);
+        if (is_witness || rests_on_drift(sweep, each))
             g_ptr_array_add(chosen, each);
     }
     if (!chosen->len)
@@ -131,11 +141,11 @@ static bool examine_sweep(Examination *examination, const Sweep *sweep, GError *
     if (!examination->has_fresh_workers)
         session_retire_workers(examination->session);
     examination->has_fresh_workers = true;
-    g_autoptr(GArray) stations = session_stations(examination->session, sweep);
-    g_autoptr(GPtrArray) lists = crew_lists_new(stations);
-    FOR_EACH (Comparison, each, chosen)
-        crew_list_for(lists, stations, g_hash_table_lookup(examination->results, each), each);
-    return crew_assign(stations, lists, examine_one, NULL, error);
+    g_auto(Progress) progress =
+        progress_begin("Timing old kernels alone", chosen->len, examination->listener);
+    session_turn_to(examination->session, sweep, &progress);
+    return share_among_devices(examination->session->slots, chosen,
+                               &(DeviceJob){examine_once, new_result_of, sweep}, error);
 }
 
 static bool is_large(double drift_pct, const Sweep *sweep) {
@@ -143,53 +153,49 @@ static bool is_large(double drift_pct, const Sweep *sweep) {
 }
 
 static void correct_stored_time(const Examination *examination, const Sweep *sweep,
-                                Comparison *comparison, const Result *old, const Result *new) {
-    const Environment *before = side_row(sweep->base, old).environment;
-    const Environment *now = environment_of(examination, &new->key);
-    g_autoptr(GPtrArray) on_device = g_ptr_array_new();
-    FOR_EACH (Comparison, witness, examination->witnesses)
-        if (environment_of(examination, &witness->key)->unit == before->unit)
-            g_ptr_array_add(on_device, witness);
+                                Comparison *comparison, const Result *old, const Result *fresh) {
+    const Environment *before = side_row(sweep->sides[SIDE_OLD].run, old).environment;
+    const Environment *now = side_row(sweep->run, fresh).environment;
+    GPtrArray *witnesses = g_hash_table_lookup(examination->witnesses, before->unit);
     double drift_pct;
-    median_drift(on_device, &drift_pct);
-    if (before->unit == now->unit && is_large(drift_pct, sweep))
+    if (witnesses && before->unit == now->unit && median_drift(witnesses, &drift_pct) &&
+        is_large(drift_pct, sweep))
         allow_for_drift(comparison, drift_pct, software_change(before, now),
                         sweep->policy.stored_noise_pct);
 }
 
-static bool is_judged_by_stored_time(const Sweep *sweep, const Comparison *comparison) {
-    // One that was timed apart has a drift of its own.
-    return comparison->key.suite == sweep->suite->info.name &&
-           comparison->method == METHOD_STORED && isnan(comparison->drift_pct) &&
+// One that was timed apart has a drift of its own.
+static bool is_judged_by_stored_time(const Comparison *comparison) {
+    return comparison->method == METHOD_STORED && isnan(comparison->drift_pct) &&
            comparison->verdict != VERDICT_BROKEN && comparison->cause != CAUSE_OUTPUT;
 }
 
 static void correct_stored_times(const Examination *examination, const Sweep *sweep) {
-    FOR_EACH (Comparison, each, sweep->run->comparisons)
-        if (is_judged_by_stored_time(sweep, each))
-            correct_stored_time(examination, sweep, each, sweep_old_row(sweep, &each->key),
-                                g_hash_table_lookup(examination->results, each));
-    FOR_EACH (Comparison, each, sweep->run->problems)
-        if (is_judged_by_stored_time(sweep, each) && problem_is_own_comparison(each))
+    const Side *old = &sweep->sides[SIDE_OLD], *fresh = &sweep->sides[SIDE_NEW];
+    FOR_EACH (Comparison, each, sweep->comparisons)
+        if (is_judged_by_stored_time(each))
+            correct_stored_time(examination, sweep, each, side_result(old, &each->key),
+                                side_result(fresh, &each->key));
+    FOR_EACH (Comparison, each, sweep->problems)
+        if (is_judged_by_stored_time(each) && problem_is_own_comparison(each))
             correct_stored_time(examination, sweep, each,
-                                row_of_problem(sweep->base_rows, &each->key, each->base_config),
-                                row_of_problem(examination->results, &each->key, each->new_config));
+                                row_of_problem(old->by_case, &each->key, each->base_config),
+                                row_of_problem(fresh->by_case, &each->key, each->new_config));
 }
 
-bool examine_drift(Session *session, GError **error) {
-    const Run *run = session->run;
+bool examine_drift(Session *session, ProgressListener listener, GError **error) {
     double drift_pct;
-    if (!median_drift(run->comparisons, &drift_pct))
+    if (!median_drift(session->run->comparisons, &drift_pct))
         return true;
-    g_autoptr(GHashTable) results = rows_by_case(run->results);
-    g_autoptr(GPtrArray) witnesses = g_ptr_array_new();
-    bool needs_witnesses = is_large(drift_pct, session->sweeps->pdata[0]) && gate_of(run).stored;
-    Examination examination = {session, results, needs_witnesses, witnesses};
-    FOR_EACH (const Sweep, sweep, session->sweeps)
+    g_autoptr(GHashTable) witnesses =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    Examination examination = {session, listener, .witnesses = witnesses};
+    examination.needs_witnesses =
+        is_large(drift_pct, session->sweeps->pdata[0]) && gate_of(session->run).stored;
+    FOR_EACH (Sweep, sweep, session->sweeps)
         if (!examine_sweep(&examination, sweep, error))
             return false;
     FOR_EACH (const Sweep, sweep, session->sweeps)
-        if (needs_witnesses)
-            correct_stored_times(&examination, sweep);
+        correct_stored_times(&examination, sweep);
     return true;
 }

@@ -7,4 +7,4 @@
 #include "plan/session.h"
 
 // Call it once the suspects are confirmed. It may change the verdict of any case.
-bool examine_drift(Session *session, GError **error);
+bool examine_drift(Session *session, ProgressListener listener, GError **error);

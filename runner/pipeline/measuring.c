@@ -1,141 +1,137 @@
 #include "pipeline/measuring.h"
 
+#include "execute/device_pool.h"
 #include "pipeline/best_of.h"
-#include "pipeline/trial.h"
+#include "pipeline/one_case.h"
 #include "plan/scope.h"
-#include "vcs/lacking.h"
+#include "plan/side_files.h"
 
-// Most of the other side's cases are timed later, beside their partners. The rest are timed here.
-static RunJob job_for_base_case(const Sweep *sweep, const PlannedCase *planned) {
-    const PlannedCase *partner = g_hash_table_lookup(sweep->planned, planned);
+typedef struct {
+    Sweep *sweep;
+    GHashTable *chosen; // the new side's cases: by case for the old side, by problem for the new
+    GHashTable *absent; // Comparison, by problem
+} Measuring;
+
+// Most old cases are timed later, beside their partners. The rest are timed now.
+static RunJob job_for_old_case(const Measuring *measuring, const PlannedCase *planned) {
+    const PlannedCase *partner = g_hash_table_lookup(measuring->chosen, planned);
     bool pairs =
         !planned->skip && partner && !partner->skip &&
-        (planned->is_opaque ? sweep_can_alternate(sweep, planned)
-                            : build_pool_wait(sweep->pool, planned->build)->self_contained);
+        executor_of(recipe_kind(&planned->kernel)) == executor_of(recipe_kind(&partner->kernel));
     return pairs ? JOB_CHECK : JOB_TIME;
 }
 
-static bool check_base_problem(const Station *station, void *planned_cases, void *progress,
-                               GError **error) {
-    const Sweep *sweep = station->sweep;
+static bool check_old_problem(DeviceSlot *slot, void *cases, void *context, GError **error) {
+    const Measuring *measuring = context;
     ProblemMemory memory = {0};
-    FOR_EACH (PlannedCase, planned, (GPtrArray *)planned_cases) {
-        Tried tried;
-        if (!try_case_once(station, "base", planned, job_for_base_case(sweep, planned), false,
-                           &memory, &tried, error))
+    FOR_EACH (const PlannedCase, planned, (GPtrArray *)cases) {
+        CaseOrder order = {SIDE_OLD, planned, job_for_old_case(measuring, planned), WORK_OLD_CASE,
+                           &memory};
+        CaseRows rows;
+        if (!do_case(measuring->sweep, slot, order, &rows, error))
             return false;
-        sweep_keep(sweep, sweep->base->results, tried.result);
-        if (!check_old_result(sweep->old_suite, tried.result, error))
-            return false;
-        progress_step(progress);
+        sweep_keep_result(measuring->sweep, SIDE_OLD, rows.result);
+        progress_step(slot->progress);
     }
     return true;
 }
 
-// The old side's libraries must not be found in the working tree.
-static void set_loader_environment(GArray *stations, const Suite *old) {
-    bool leads_the_loader = false;
-    for (char **setting = old ? old->environment : NULL; setting && *setting; setting++)
-        leads_the_loader |= g_str_has_prefix(*setting, "LD_");
-    for (guint i = 0; i < stations->len; i++)
-        rig_set_environment(g_array_index(stations, Station, i).rig,
-                            leads_the_loader ? (const char *const *)old->environment : NULL);
-}
-
-bool measure_base_plan(Sweep *sweep, GArray *stations, Progress *progress, GError **error) {
-    sweep->base = run_new(sweep->run->folder);
-    sweep->base_planned = rows_by_case(sweep->base_plan);
+bool check_old_side(Sweep *sweep, GPtrArray *slots, GError **error) {
+    Side *side = &sweep->sides[SIDE_OLD];
     FOR_EACH (Environment, environment, sweep->run->environments)
-        run_add_environment(sweep->base, environment);
-    g_autoptr(GPtrArray) problems = rows_in_problems(sweep->base_plan);
-    set_loader_environment(stations, sweep->old_suite);
-    if (!crew_share(stations, problems, check_base_problem, progress, error))
+        run_add_environment(side->run, environment);
+    g_autoptr(GHashTable) chosen = rows_by_case(sweep->sides[SIDE_NEW].chosen);
+    g_autoptr(GPtrArray) problems = rows_in_problems(side->chosen);
+    if (!share_among_devices(
+            slots, problems,
+            &(DeviceJob){check_old_problem, .context = &(Measuring){sweep, chosen}}, error))
         return false;
-    // In `bisect`, the new side is a revision too.
-    set_loader_environment(stations, sweep->suite);
-    // The new side's libraries may have the same names as those that the workers have loaded.
-    FOR_EACH (Result, result, sweep->base->results)
-        for (guint i = 0; result->buffers && !result->kernel && i < stations->len; i++)
-            rig_retire_worker(g_array_index(stations, Station, i).rig);
-    sweep_index_base(sweep);
+    side_index(side);
     return find_absentees(sweep, NULL, error);
 }
 
-// Under --against and --across, a pair is the only timing that the other side's case gets.
-static void adopt_base_time(const Sweep *sweep, const PlannedCase *planned,
-                            const Comparison *comparison) {
-    Result *old = g_hash_table_lookup(sweep->base_rows, planned);
-    if (sweep->base_plan && comparison->method != METHOD_NONE && !result_is_timed(old)) {
+// A pair is the only timing that the case of a built old side gets.
+static void adopt_old_time(const Sweep *sweep, const PlannedCase *planned,
+                           const Comparison *comparison) {
+    const Side *side = &sweep->sides[SIDE_OLD];
+    Result *old = side_result(side, &planned->key);
+    if (side_is_built(side) && comparison->method != METHOD_NONE && !result_is_timed(old)) {
         old->time = comparison->base;
         roofs_rate(&sweep->roofs, planned, old);
     }
 }
 
-static bool measure_cases(const Station *station, GPtrArray *planned_cases, GPtrArray *results,
-                          GPtrArray *comparisons, Progress *progress, GError **error) {
-    const Sweep *sweep = station->sweep;
+// Adds the rows to `results` and `comparisons` too.
+static bool measure_cases(Sweep *sweep, DeviceSlot *slot, GPtrArray *cases, GPtrArray *results,
+                          GPtrArray *comparisons, GError **error) {
     ProblemMemory memory = {0};
-    FOR_EACH (PlannedCase, planned, planned_cases) {
-        Tried tried;
-        if (!try_case_once(station, "case", planned, sweep->settings->job, true, &memory, &tried,
-                           error))
+    FOR_EACH (const PlannedCase, planned, cases) {
+        CaseRows rows;
+        if (!do_case(sweep, slot,
+                     (CaseOrder){SIDE_NEW, planned, sweep->settings->job, WORK_CASE, &memory},
+                     &rows, error))
             return false;
-        g_ptr_array_add(results, sweep_keep(sweep, sweep->run->results, tried.result));
-        if (tried.comparison) {
-            g_ptr_array_add(comparisons,
-                            sweep_keep(sweep, sweep->run->comparisons, tried.comparison));
-            adopt_base_time(sweep, planned, tried.comparison);
+        sweep_keep_result(sweep, SIDE_NEW, rows.result);
+        g_ptr_array_add(results, rows.result);
+        if (rows.comparison) {
+            sweep_keep_comparison(sweep, rows.comparison);
+            g_ptr_array_add(comparisons, rows.comparison);
+            adopt_old_time(sweep, planned, rows.comparison);
         }
-        progress_step(progress);
+        progress_step(slot->progress);
     }
     return true;
 }
 
-static bool judge_problem(const Station *station, GPtrArray *news, GPtrArray *cases,
+static bool judge_problem(Sweep *sweep, DeviceSlot *slot, GPtrArray *news, GPtrArray *cases,
                           GError **error) {
-    const Sweep *sweep = station->sweep;
     g_autoptr(GPtrArray) olds = g_ptr_array_new();
-    FOR_EACH (Comparison, comparison, cases)
-        if (sweep_old_row(sweep, &comparison->key) &&
-            !g_hash_table_contains(sweep->unrivalled, comparison))
-            g_ptr_array_add(olds, (Result *)sweep_old_row(sweep, &comparison->key));
+    FOR_EACH (const Comparison, comparison, cases) {
+        Result *old = side_result(&sweep->sides[SIDE_OLD], &comparison->key);
+        if (old && !g_hash_table_contains(sweep->succeeded_elsewhere, old))
+            g_ptr_array_add(olds, old);
+    }
     g_autoptr(Problem) problem = problem_new(olds, news, cases);
-    const Entry *done = journal_recall(sweep->journal, "problem", &problem->key);
-    Comparison *best =
-        done ? g_memdup2(done->comparison, sizeof *best) : compare_best(station, problem, error);
+    const Entry *done = journal_recall(sweep->journal, WORK_PROBLEM, &problem->key);
+    Comparison *best = done ? g_memdup2(done->comparison, sizeof *best)
+                            : compare_best(sweep, slot, problem, error);
     if (!best)
         return false;
-    sweep_keep(sweep, sweep->run->problems, best);
-    return done || problem_follows_cases(problem) ||
-           station_record(station, &(Entry){problem->key, "problem", .comparison = best}, error);
+    sweep_keep_problem(sweep, best);
+    if (done || problem_follows_cases(problem))
+        return true;
+    return sweep_record(sweep, slot, &(Entry){problem->key, WORK_PROBLEM, .comparison = best},
+                        error);
 }
 
-typedef struct {
-    GHashTable *planned, *absent; // by problem
-    Progress *progress;
-} Measuring;
-
-static bool measure_problem(const Station *station, void *key, void *context, GError **error) {
+static bool measure_problem(DeviceSlot *slot, void *key, void *context, GError **error) {
     const Measuring *measuring = context;
-    GPtrArray *planned = g_hash_table_lookup(measuring->planned, key),
-              *absent = g_hash_table_lookup(measuring->absent, key);
+    GPtrArray *planned = g_hash_table_lookup(measuring->chosen, key);
+    GPtrArray *absent = g_hash_table_lookup(measuring->absent, key);
     g_autoptr(GPtrArray) results = g_ptr_array_new();
     g_autoptr(GPtrArray) cases = g_ptr_array_new();
-    if (planned && !measure_cases(station, planned, results, cases, measuring->progress, error))
+    if (planned && !measure_cases(measuring->sweep, slot, planned, results, cases, error))
         return false;
-    for (guint i = 0; absent && i < absent->len; i++)
-        g_ptr_array_add(cases, sweep_keep(station->sweep, station->sweep->run->comparisons,
-                                          g_memdup2(absent->pdata[i], sizeof(Comparison))));
-    return !cases->len || judge_problem(station, results, cases, error);
+    for (guint i = 0; absent && i < absent->len; i++) {
+        Comparison *comparison = g_memdup2(absent->pdata[i], sizeof(Comparison));
+        sweep_keep_comparison(measuring->sweep, comparison);
+        g_ptr_array_add(cases, comparison);
+    }
+    return !cases->len || judge_problem(measuring->sweep, slot, results, cases, error);
 }
 
-bool measure_plan(Sweep *sweep, GArray *stations, Progress *progress, GError **error) {
-    g_autoptr(GPtrArray) none = g_ptr_array_new();
-    GPtrArray *absentees =
-        sweep->settings->job == JOB_TIME && sweep->base ? sweep->absentees : none;
-    g_autoptr(GHashTable) planned = rows_by_problem(sweep->plan);
-    g_autoptr(GHashTable) absent = rows_by_problem(absentees);
-    g_autoptr(GPtrArray) problems = first_row_of_each_problem(sweep->plan, absentees);
-    return crew_share(stations, problems, measure_problem, &(Measuring){planned, absent, progress},
-                      error);
+bool measure_new_side(Sweep *sweep, GPtrArray *slots, GError **error) {
+    Side *side = &sweep->sides[SIDE_NEW];
+    // A check has no verdicts.
+    if (sweep->settings->job != JOB_TIME)
+        g_ptr_array_set_size(sweep->absentees, 0);
+    g_autoptr(GHashTable) chosen = rows_by_problem(side->chosen);
+    g_autoptr(GHashTable) absent = rows_by_problem(sweep->absentees);
+    g_autoptr(GPtrArray) problems = first_row_of_each_problem(side->chosen, sweep->absentees);
+    if (!share_among_devices(
+            slots, problems,
+            &(DeviceJob){measure_problem, .context = &(Measuring){sweep, chosen, absent}}, error))
+        return false;
+    side_index(side);
+    return check_sides_are_apart(sweep, error);
 }

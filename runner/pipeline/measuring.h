@@ -1,11 +1,10 @@
-// The first timing of a sweep's cases, a problem at a time on each device.
+// The first timing of a sweep's cases, a problem at a time on each device. `slots` are DeviceSlot.
 #pragma once
 
-#include "execute/device_pool.h"
-#include "report/text/progress.h"
+#include "plan/sweep.h"
 
-// Under --against and --across: checks the other side's cases, which become the sweep's base.
-bool measure_base_plan(Sweep *sweep, GArray *stations, Progress *progress, GError **error);
+// For an old side that is built: checks its cases, which gives it its results. Call it first.
+bool check_old_side(Sweep *sweep, GPtrArray *slots, GError **error);
 
-// Adds the sweep's results, comparisons and problems to its run.
-bool measure_plan(Sweep *sweep, GArray *stations, Progress *progress, GError **error);
+// Gives the sweep its new results, its comparisons and its problems.
+bool measure_new_side(Sweep *sweep, GPtrArray *slots, GError **error);

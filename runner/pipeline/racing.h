@@ -1,9 +1,14 @@
-// Finds the fastest of one problem's configs, on the device.
+// Finds the fastest of one side's configs of one problem, on the device.
 #pragma once
 
 #include "plan/sweep.h"
 
-// `results` are those of checking `planned_cases`, in their order. Each gets a rough time, or the
-// fault that it shows. `*winner` is NULL if none can run.
-bool race_configs(const Station *station, GPtrArray *planned_cases, GPtrArray *results,
+// For `tune`. `results` are those of checking the configs. Each gets a rough time, or the fault
+// that it shows. `*winner` is NULL if none can run.
+bool race_configs(const Sweep *sweep, DeviceSlot *slot, SideName side, GPtrArray *results,
                   const Result **winner, GError **error);
+
+// For configs that have been timed, fastest first. Times that were taken one after another are too
+// rough to rank close ones, so those run together. Hold the slot.
+bool rank_close_configs(const Sweep *sweep, DeviceSlot *slot, SideName side, GPtrArray *results,
+                        StopRule rule, const Result **best, GError **error);

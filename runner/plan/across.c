@@ -2,15 +2,19 @@
 
 #include "base/text.h"
 
+typedef struct {
+    const char *name, *from, *to;
+} Across;
+
 static const char *value_in(const CaseKey *key, const char *name) {
     g_autoptr(Values) values = values_parse(key->id, NULL);
     return values_get(values, name);
 }
 
-CaseKey across_key(const Sweep *sweep, const Across *across, const CaseKey *key,
-                   const char *value) {
+// The key with the axis set to its second value.
+static CaseKey partner_of(const Sweep *sweep, const Across *across, const CaseKey *key) {
     g_autoptr(Values) values = values_parse(key->id, NULL);
-    values_set(values, across->name, value);
+    values_set(values, across->name, across->to);
     return case_key_new(key->suite, values, sweep->suite->info.config_names);
 }
 
@@ -33,7 +37,7 @@ static bool parse(const Sweep *sweep, const char *option, Across *across, GError
                     text_suggest(across->name, names_list(names)));
 
     g_autoptr(GPtrArray) known = g_ptr_array_new_null_terminated(8, NULL, true);
-    FOR_EACH (PlannedCase, planned, sweep->plan) {
+    FOR_EACH (PlannedCase, planned, sweep->sides[SIDE_NEW].cases) {
         const char *value = value_in(&planned->key, across->name);
         if (value && !g_ptr_array_find(known, value, NULL))
             g_ptr_array_add(known, (char *)value);
@@ -50,20 +54,23 @@ static bool parse(const Sweep *sweep, const char *option, Across *across, GError
                 option, across->name, listed);
 }
 
-bool across_split(Sweep *sweep, const char *option, Across *across, GError **error) {
-    if (!parse(sweep, option, across, error))
-        return false;
-    g_autoptr(GPtrArray) whole = g_steal_pointer(&sweep->plan);
-    sweep->plan = g_ptr_array_new_with_free_func(g_free);
-    sweep->base_plan = g_ptr_array_new_with_free_func(g_free);
-    sweep->base_computes_the_same = names_contain(sweep->suite->info.config_names, across->name);
-    FOR_EACH (PlannedCase, planned, whole) {
-        const char *value = value_in(&planned->key, across->name);
-        if (value == across->from)
-            planned->key = across_key(sweep, across, &planned->key, across->to);
-        if (value == across->from || value == across->to)
-            g_ptr_array_add(value == across->from ? sweep->base_plan : sweep->plan,
-                            g_memdup2(planned, sizeof *planned));
+const char *across_split(Sweep *sweep, const char *option, GError **error) {
+    Across across;
+    if (!parse(sweep, option, &across, error))
+        return NULL;
+    GPtrArray *olds = g_ptr_array_new_with_free_func(g_free),
+              *news = g_ptr_array_new_with_free_func(g_free);
+    FOR_EACH (PlannedCase, planned, sweep->sides[SIDE_NEW].cases) {
+        const char *value = value_in(&planned->key, across.name);
+        if (value == across.to)
+            g_ptr_array_add(news, g_memdup2(planned, sizeof *planned));
+        if (value == across.from) {
+            planned->key = partner_of(sweep, &across, &planned->key);
+            g_ptr_array_add(olds, g_memdup2(planned, sizeof *planned));
+        }
     }
-    return true;
+    side_set_cases(&sweep->sides[SIDE_OLD], olds);
+    side_set_cases(&sweep->sides[SIDE_NEW], news);
+    sweep->sides_compute_the_same = names_contain(sweep->suite->info.config_names, across.name);
+    return intern_printf("%s=%s", across.name, *across.from ? across.from : "\"\"");
 }

@@ -36,31 +36,33 @@ static bool needs_measuring(const Roofs *roofs, GPtrArray *plan) {
     return false;
 }
 
-static json_object *measure(Rig *rig, BuildPool *pool, GError **error) {
+static json_object *measure(DeviceSlot *slot, BuildPool *pool, GError **error) {
     const Build *build = build_pool_wait(pool, builtin_request(PEAK_KERNELS));
     if (build->status != STATUS_BUILT) {
         fail(error, "%s", build->note);
         return NULL;
     }
-    g_autoptr(FileLock) lock = rig_lock(rig, error);
-    json_object *measured = lock ? rig_measure_peaks(rig, build->path, error) : NULL;
+    g_autoptr(json_object) request = child_request("peaks");
+    json_set_text(request, "code", build->path);
+    g_autoptr(DeviceHold) hold = slot_hold(slot, error);
+    json_object *measured = hold ? worker_ask(slot->worker, request, error) : NULL;
     if (measured)
-        json_set_integer(measured, "is_gpu", kind_is_gpu(rig_device(rig)->kind));
+        json_set_integer(measured, "is_gpu", kind_is_gpu(slot->device.kind));
     return measured;
 }
 
-bool roofs_complete(Roofs *roofs, GPtrArray *plan, const Environment *environment, Rig *rig,
-                    BuildPool *pool, GError **error) {
+bool roofs_complete(Roofs *roofs, GPtrArray *plan, DeviceSlot *slot, BuildPool *pool,
+                    GError **error) {
     g_clear_pointer(&roofs->measured, json_object_put);
     if (!needs_measuring(roofs, plan))
         return true;
-    g_autofree char *key = g_strjoin("\n", environment->model, environment->timing_mode,
+    g_autofree char *key = g_strjoin("\n", slot->environment->model, slot->environment->timing_mode,
                                      resource_text(PEAK_KERNELS), NULL);
     const char *path = intern_printf("%s/%s.json", cache_path("peaks"), digest_text(key));
     roofs->measured = json_read_file(path, NULL);
     if (roofs->measured)
         return true;
-    roofs->measured = measure(rig, pool, error);
+    roofs->measured = measure(slot, pool, error);
     if (!roofs->measured)
         g_prefix_error(error, "cannot measure the device's peaks: ");
     else if (folder_make(path_folder(path), NULL))

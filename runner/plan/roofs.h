@@ -2,7 +2,7 @@
 #pragma once
 
 #include "build/pool.h"
-#include "execute/worker_client.h"
+#include "execute/device_slot.h"
 #include "suite/plan.h"
 
 typedef struct {
@@ -11,8 +11,8 @@ typedef struct {
 } Roofs;
 
 // Measures what the plan needs and the table lacks, once for each device model and timing mode.
-bool roofs_complete(Roofs *roofs, GPtrArray *plan, const Environment *environment, Rig *rig,
-                    BuildPool *pool, GError **error);
+bool roofs_complete(Roofs *roofs, GPtrArray *plan, DeviceSlot *slot, BuildPool *pool,
+                    GError **error);
 
 // Fills in the rates and the efficiency of a timed result.
 void roofs_rate(const Roofs *roofs, const PlannedCase *planned, Result *result);

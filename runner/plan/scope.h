@@ -3,5 +3,5 @@
 
 #include "plan/sweep.h"
 
-// Sets the sweep's `absentees` and `unrivalled`.
+// Sets the sweep's `absentees` and `succeeded_elsewhere`. The old side has all its results.
 bool find_absentees(Sweep *sweep, const Filter *filter, GError **error);

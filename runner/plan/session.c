@@ -2,7 +2,9 @@
 
 #include "base/text.h"
 #include "execute/probe.h"
-#include "plan/other_side.h"
+#include "plan/digest.h"
+#include "plan/old_side.h"
+#include "plan/placement.h"
 #include "plan/resume.h"
 #include "plan/shard.h"
 #include "store/own_files.h"
@@ -18,14 +20,15 @@ bool check_filter_names(const Filter *filter, GPtrArray *suites, GError **error)
     return filter_check_names(filter, names, error);
 }
 
-bool check_parameter_names(const Settings *settings, GPtrArray *suites, GError **error) {
+bool check_parameter_names(const char *option, const char *const *parameters, GPtrArray *suites,
+                           GError **error) {
     const Names *names = NULL;
     FOR_EACH (Suite, suite, suites)
         names = names_union(names, suite_parameter_names(suite));
-    for (const char *const *each = settings->parameters; each && *each; each++) {
+    for (const char *const *each = parameters; each && *each; each++) {
         const char *name = intern_until(*each, "=");
         if (!names_contain(names, name))
-            return fail(error, "--set %s: no suite has a parameter '%s' (ps.param); %s", *each,
+            return fail(error, "%s %s: no suite has a parameter '%s' (ps.param); %s", option, *each,
                         name, text_suggest(name, names_list(names)));
     }
     return true;
@@ -33,12 +36,8 @@ bool check_parameter_names(const Settings *settings, GPtrArray *suites, GError *
 
 static Suite *open_new_side(Session *session, const char *file, GError **error) {
     const Settings *settings = session->settings;
-    if (settings->at) {
-        Suite *suite = open_suite_at(file, settings->at, &session->device, settings, error);
-        if (!suite && !*error)
-            fail(error, "%s does not exist in %s", file, settings->at);
-        return suite;
-    }
+    if (settings->at)
+        return open_suite_at(file, settings->at, &session->device, settings, error);
     Suite *suite = open_suite(file, &session->device, settings, error);
     if (suite) {
         suite->info.commit = git_describe_suite(file);
@@ -47,32 +46,41 @@ static Suite *open_new_side(Session *session, const char *file, GError **error) 
     return suite;
 }
 
+// The tables have a column for each name of either side.
+static void list_suite(Run *run, const Sweep *sweep) {
+    const Side *old = &sweep->sides[SIDE_OLD];
+    SuiteInfo *listed = run_add_suite(run, &sweep->suite->info);
+    if (old->suite) {
+        listed->problem_names = names_union(listed->problem_names, old->suite->info.problem_names);
+        listed->config_names = suite_config_names_since(&old->suite->info, listed);
+    } else if (old->run && run_suite(old->run, listed->name)) {
+        run_add_suite(run, run_suite(old->run, listed->name));
+    }
+}
+
 static bool add_sweep(Session *session, const char *file, json_object *traits, GError **error) {
     const Settings *settings = session->settings;
-    Sweep *sweep = g_new(Sweep, 1);
-    *sweep = (Sweep){.settings = settings,
-                     .run = session->run,
-                     .lock = &session->rows_lock,
-                     .losers = g_ptr_array_new_with_free_func(g_free),
-                     .policy = policy_for(session->device.kind),
-                     .roofs = {json_object_get(traits), NULL}};
+    Sweep *sweep = sweep_new(settings, &session->device, session->run, &session->rows_lock, traits);
     g_ptr_array_add(session->sweeps, sweep);
-    sweep->suite = open_new_side(session, file, error);
-    if (!sweep->suite)
+    Side *side = &sweep->sides[SIDE_NEW];
+    side->origin = settings->at ? ORIGIN_REVISION : ORIGIN_WORKING_TREE;
+    side->suite = sweep->suite = open_new_side(session, file, error);
+    if (!side->suite)
         return false;
-    const SuiteInfo *twin = run_suite(session->run, sweep->suite->info.name);
+    const SuiteInfo *twin = run_suite(session->run, side->suite->info.name);
     if (twin)
         return fail(error, "%s and %s are both named '%s'; name each suite once", twin->file, file,
                     twin->name);
-    sweep->plan = plan_new(sweep->suite, settings->level, session->filter, error);
-    if (!sweep->plan || !take_other_side(session, sweep, file, error))
+    GPtrArray *cases = plan_new(side->suite, settings->level, session->filter, error);
+    if (!cases)
         return false;
-    run_add_suite(session->run, &sweep->suite->info);
-    if (sweep->base && run_suite(sweep->base, sweep->suite->info.name))
-        run_add_suite(session->run, run_suite(sweep->base, sweep->suite->info.name));
+    side_set_cases(side, cases);
+    if (!open_old_side(sweep, file, session->filter, error))
+        return false;
+    list_suite(session->run, sweep);
 
     bool warm = g_strcmp0(settings->cache ? settings->cache : sweep->suite->cache, "warm") == 0;
-    sweep->mode = (RigMode){
+    sweep->mode = (WorkerMode){
         .timed = settings->job == JOB_TIME,
         .flush_bytes = warm ? 0 : json_get_integer(traits, "flush_bytes"),
         .empty_kernel_ns = json_get_number(traits, "empty_kernel_ns"),
@@ -81,43 +89,59 @@ static bool add_sweep(Session *session, const char *file, json_object *traits, G
     return true;
 }
 
+static GPtrArray *suites_of(const Session *session, SideName side) {
+    GPtrArray *suites = g_ptr_array_new();
+    FOR_EACH (Sweep, sweep, session->sweeps)
+        if (sweep->sides[side].suite)
+            g_ptr_array_add(suites, sweep->sides[side].suite);
+    return suites;
+}
+
 static bool plan_sweeps(Session *session, GError **error) {
+    const Settings *settings = session->settings;
     g_autoptr(json_object) traits = device_traits(&session->device, error);
-    g_autoptr(GPtrArray) suites = g_ptr_array_new();
     if (!traits)
         return false;
-    for (const char *const *file = session->settings->suites; *file; file++)
+    for (const char *const *file = settings->suites; *file; file++)
         if (!add_sweep(session, *file, traits, error))
             return false;
-    FOR_EACH (Sweep, sweep, session->sweeps) {
-        g_ptr_array_add(suites, sweep->suite);
-        if (session->filter && !sweep->plan->len && session->sweeps->len > 1)
+    FOR_EACH (Sweep, sweep, session->sweeps)
+        if (session->filter && !sweep->sides[SIDE_NEW].cases->len && session->sweeps->len > 1)
             say("--filter selects no case of %s.", sweep->suite->info.name);
-    }
-    return (session->settings->filter_may_name_more ||
-            check_filter_names(session->filter, suites, error)) &&
-           check_parameter_names(session->settings, suites, error);
+    g_autoptr(GPtrArray) suites = suites_of(session, SIDE_NEW);
+    g_autoptr(GPtrArray) old_suites = suites_of(session, SIDE_OLD);
+    if (!settings->filter_may_name_more && !check_filter_names(session->filter, suites, error))
+        return false;
+    return check_parameter_names("--set", settings->parameters, suites, error) &&
+           check_parameter_names("--against-set", settings->against_parameters, old_suites, error);
 }
 
 static Versus versus_of(const Settings *settings) {
     if (settings->job != JOB_TIME || settings->no_baseline)
         return VERSUS_NOTHING;
-    return settings->against ? VERSUS_REVISION : settings->across ? VERSUS_AXIS : VERSUS_BASELINE;
+    if (settings->against)
+        return VERSUS_REVISION;
+    if (settings->against_parameters)
+        return VERSUS_PARAMETERS;
+    return settings->across ? VERSUS_AXIS : VERSUS_BASELINE;
 }
 
 static bool open_devices(Session *session, GError **error) {
     const Settings *settings = session->settings;
     g_autoptr(Child) worker = NULL;
-    session->devices = choose_devices(settings, &worker, error);
-    if (!session->devices)
+    g_autoptr(GPtrArray) devices = choose_devices(settings, &worker, error);
+    if (!devices)
         return false;
-    session->device = *(DeviceFacts *)session->devices->pdata[0];
+    session->device = *(DeviceFacts *)devices->pdata[0];
+    session->launches = settings->job != JOB_BUILD && !settings->dry_run;
     session->probe_s = seconds_now() - session->start_s;
     g_autoptr(GString) numbers = g_string_new(NULL);
-    FOR_EACH (DeviceFacts, device, session->devices) {
+    FOR_EACH (DeviceFacts, device, devices) {
         g_string_append_printf(numbers, "%s%d", numbers->len ? "," : "", (int)device->index);
-        if (settings->job != JOB_BUILD && !settings->dry_run)
-            g_ptr_array_add(session->rigs, rig_new(device, g_steal_pointer(&worker)));
+        DeviceSlot *slot = slot_new(device);
+        g_ptr_array_add(session->slots, slot);
+        if (session->launches)
+            slot->worker = worker_client_new(&slot->device, g_steal_pointer(&worker));
     }
     bool fell_back = !kind_is_gpu(session->device.kind) &&
                      (!settings->device || g_str_equal(settings->device, "auto"));
@@ -145,29 +169,25 @@ static const Environment *environment_of(const Session *session, const Sweep *sw
     return run_environment(session->run, run_add_environment(session->run, &environment));
 }
 
-static void station_clear(void *station) {
-    g_string_free(((Station *)station)->samples, true);
-}
-
-GArray *session_stations(const Session *session, const Sweep *sweep) {
-    GArray *stations = g_array_new(false, false, sizeof(Station));
-    g_array_set_clear_func(stations, station_clear);
-    for (guint i = 0; i < MAX(session->rigs->len, 1); i++) {
-        Rig *rig = i < session->rigs->len ? session->rigs->pdata[i] : NULL;
-        if (rig)
-            rig_set_mode(rig, &sweep->mode);
-        g_array_append_vals(stations,
-                            &(Station){sweep, rig,
-                                       environment_of(session, sweep, session->devices->pdata[i]),
-                                       g_string_new(NULL)},
-                            1);
+void session_turn_to(Session *session, const Sweep *sweep, Progress *progress) {
+    // Two suites may each have their own library of one name.
+    if (loads_library_in_worker(sweep)) {
+        if (session->sweep_in_workers && session->sweep_in_workers != sweep)
+            session_retire_workers(session);
+        session->sweep_in_workers = sweep;
     }
-    return stations;
+    FOR_EACH (DeviceSlot, slot, session->slots) {
+        slot->environment = environment_of(session, sweep, &slot->device);
+        slot->progress = progress;
+        if (slot->worker)
+            worker_set_mode(slot->worker, &sweep->mode);
+    }
 }
 
-void session_retire_workers(const Session *session) {
-    FOR_EACH (Rig, rig, session->rigs)
-        rig_retire_worker(rig);
+void session_retire_workers(Session *session) {
+    session->sweep_in_workers = NULL;
+    FOR_EACH (DeviceSlot, slot, session->slots)
+        worker_retire(slot->worker);
 }
 
 // The manifest is written first, so that a run which is cut short can be read from its journal.
@@ -183,19 +203,23 @@ static bool describe_run(Session *session, GError **error) {
         say("Resuming %s, with %s finished.", run->folder,
             text_count(journal_entries(session->journal)->len, "step"));
     FOR_EACH (Sweep, sweep, session->sweeps) {
-        run->planned_cases += sweep->plan->len;
-        FOR_EACH (DeviceFacts, device, session->devices)
-            environment_of(session, sweep, device);
+        run->planned_cases += sweep->sides[SIDE_NEW].plan->len;
+        FOR_EACH (DeviceSlot, slot, session->slots)
+            environment_of(session, sweep, &slot->device);
     }
     return run_save_manifest(run, error);
 }
 
-static void name_extractors(BuildPool *pool, GPtrArray *plan) {
-    for (guint i = 0; pool && plan && i < plan->len; i++) {
-        const PlannedCase *planned = plan->pdata[i];
-        if (planned->extractor.call)
-            build_pool_set_extractor(pool, planned->build, &planned->extractor);
-    }
+// What the sweep needs of the run's folder.
+static void equip_sweep(const Session *session, Sweep *sweep) {
+    sweep->pool = session->pool;
+    sweep->journal = session->journal;
+    for (SideName side = 0; side < SIDE_COUNT; side++)
+        FOR_EACH (const PlannedCase, planned, sweep->sides[side].plan)
+            if (planned->extractor.call)
+                build_pool_set_extractor(session->pool, planned->kernel.build, &planned->extractor);
+    if (side_is_built(&sweep->sides[SIDE_OLD]))
+        sweep->sides[SIDE_OLD].run = run_new(session->run->folder);
 }
 
 static bool open_folder(Session *session, GError **error) {
@@ -208,19 +232,16 @@ static bool open_folder(Session *session, GError **error) {
         return false;
     const char *folder = session->run->folder = session->folder->path;
     const char *arch = kind_is_gpu(device->kind) || settings->arch ? device->arch : "native";
-    session->journal = journal_open(folder, session_digest(session, true), error);
-    session->pool = session->journal
-                        ? build_pool_new(&(BuildTarget){device->kind, arch, settings->jobs,
-                                                        settings->timeout_s, folder},
-                                         error)
-                        : NULL;
-    FOR_EACH (Sweep, sweep, session->sweeps) {
-        sweep->pool = session->pool;
-        sweep->journal = session->journal;
-        name_extractors(session->pool, sweep->base_plan);
-        name_extractors(session->pool, sweep->plan);
-    }
-    return session->pool && check_kernels_unchanged(session, error) && describe_run(session, error);
+    session->journal = journal_open(folder, plans_digest(session, DIGEST_FOR_JOURNAL), error);
+    if (!session->journal)
+        return false;
+    session->pool = build_pool_new(
+        &(BuildTarget){device->kind, arch, settings->jobs, settings->timeout_s, folder}, error);
+    if (!session->pool)
+        return false;
+    FOR_EACH (Sweep, sweep, session->sweeps)
+        equip_sweep(session, sweep);
+    return check_kernels_unchanged(session, error) && describe_run(session, error);
 }
 
 Session *session_open(const Settings *settings, GError **error) {
@@ -228,7 +249,7 @@ Session *session_open(const Settings *settings, GError **error) {
     session->settings = settings;
     session->start_s = seconds_now();
     session->sweeps = g_ptr_array_new_with_free_func((GDestroyNotify)sweep_free);
-    session->rigs = g_ptr_array_new_with_free_func((GDestroyNotify)rig_free);
+    session->slots = g_ptr_array_new_with_free_func((GDestroyNotify)slot_free);
     Run *run = session->run = run_new(NULL);
     run->job = settings->job;
     run->versus = versus_of(settings);
@@ -249,11 +270,10 @@ Session *session_open(const Settings *settings, GError **error) {
 }
 
 void session_free(Session *session) {
-    g_ptr_array_unref(session->rigs);
+    g_ptr_array_unref(session->slots);
     g_clear_pointer(&session->pool, build_pool_free);
     g_clear_pointer(&session->journal, journal_close);
     g_clear_pointer(&session->folder, run_folder_close);
-    g_clear_pointer(&session->devices, g_ptr_array_unref);
     g_clear_pointer(&session->filter, filter_free);
     g_clear_pointer(&session->run, run_free);
     g_ptr_array_unref(session->sweeps);

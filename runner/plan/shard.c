@@ -1,7 +1,8 @@
 #include "plan/shard.h"
 
-#include "build/backend.h"
-#include "build/fingerprint.h"
+#include "base/fingerprint.h"
+#include "plan/cost.h"
+#include "plan/digest.h"
 
 enum { MOST_SHARDS = 100000 };
 
@@ -17,15 +18,6 @@ typedef struct {
     double cost_s;
 } Load;
 
-// Only the ratios matter, so one nominal device serves for all.
-static double expected_cost_s(const PlannedCase *planned) {
-    static const double CASE_S = 0.005, LAUNCHES = 30, FLOPS = 2e13, BYTES_PER_S = 1e12;
-    return planned->skip
-               ? 0
-               : CASE_S +
-                     LAUNCHES * fmax(0, fmax(planned->flops / FLOPS, planned->bytes / BYTES_PER_S));
-}
-
 static int dearest_first(const void *a, const void *b) {
     const Load *x = a, *y = b;
     return x->cost_s != y->cost_s ? (x->cost_s < y->cost_s) - (x->cost_s > y->cost_s)
@@ -36,11 +28,12 @@ static int dearest_first(const void *a, const void *b) {
 static GHashTable *assign_problems(const Session *session) {
     g_autoptr(GArray) loads = g_array_new(false, false, sizeof(Load));
     FOR_EACH (Sweep, sweep, session->sweeps) {
-        g_autoptr(GPtrArray) problems = rows_in_problems(sweep->plan);
+        g_autoptr(GPtrArray) problems = rows_in_problems(sweep->sides[SIDE_NEW].cases);
         FOR_EACH (GPtrArray, cases, problems) {
             Load load = {cases->pdata[0], 0};
             FOR_EACH (PlannedCase, planned, cases)
-                load.cost_s += expected_cost_s(planned);
+                if (!planned->skip)
+                    load.cost_s += case_cost_s(sweep, guessed_kernel_s(sweep, planned), false);
             g_array_append_val(loads, load);
         }
     }
@@ -58,66 +51,29 @@ static GHashTable *assign_problems(const Session *session) {
     return shard_of;
 }
 
-// A problem that only the other side has belongs to the first shard.
-static GPtrArray *own_rows(GPtrArray *rows, size_t row_size, GHashTable *shard_of, gint64 shard) {
-    GPtrArray *kept = rows ? g_ptr_array_new_with_free_func(g_free) : NULL;
-    for (guint i = 0; rows && i < rows->len; i++)
-        if (MAX(GPOINTER_TO_INT(g_hash_table_lookup(shard_of, rows->pdata[i])), 1) == shard)
-            g_ptr_array_add(kept, g_memdup2(rows->pdata[i], row_size));
-    return kept;
+// A problem that only the old side has belongs to the first shard.
+static bool is_in_shard(GHashTable *shard_of, const CaseKey *key, gint64 shard) {
+    return MAX(GPOINTER_TO_INT(g_hash_table_lookup(shard_of, key)), 1) == shard;
 }
 
-// Equal on every machine that has the same suites, sources and baseline, wherever they lie.
-static const char *whole_digest(const Session *session) {
-    const Run *run = session->run;
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-    g_autoptr(GHashTable) builds = g_hash_table_new(NULL, NULL);
-    digest_add(checksum, intern_printf("%d %d %d %d %g", run->job, run->versus, run->level,
-                                       session->settings->tunes, session->settings->threshold_pct));
-    digest_add(checksum, session->device.model);
-    FOR_EACH (Sweep, sweep, session->sweeps) {
-        digest_add(checksum, intern_printf("%s %" G_GINT64_FORMAT, sweep->suite->info.name,
-                                           sweep->mode.flush_bytes));
-        digest_add(checksum, sweep_base_digest(sweep));
-        GPtrArray *plans[] = {sweep->plan, sweep->base_plan};
-        for (size_t side = 0; side < G_N_ELEMENTS(plans) && plans[side]; side++) {
-            FOR_EACH (PlannedCase, planned, plans[side]) {
-                digest_add(checksum, planned->key.id);
-                digest_add(checksum, planned->launch);
-                if (planned->build && g_hash_table_add(builds, (char *)planned->build))
-                    digest_add(checksum, request_sources(planned->build));
-            }
-        }
+static void keep_shard_of(Sweep *sweep, GHashTable *shard_of, gint64 shard) {
+    for (SideName side = 0; side < SIDE_COUNT; side++) {
+        GPtrArray *plan = g_ptr_array_new();
+        FOR_EACH (PlannedCase, planned, sweep->sides[side].cases)
+            if (is_in_shard(shard_of, &planned->key, shard))
+                g_ptr_array_add(plan, planned);
+        side_set_plan(&sweep->sides[side], plan);
     }
-    return digest_finish(checksum);
+    for (guint i = sweep->absentees->len; i-- > 0;)
+        if (!is_in_shard(shard_of, sweep->absentees->pdata[i], shard))
+            g_ptr_array_remove_index_fast(sweep->absentees, i);
 }
 
 void keep_own_shard(Session *session) {
-    session->run->whole = whole_digest(session);
+    session->run->whole = plans_digest(session, DIGEST_FOR_SHARDS);
     g_autoptr(GHashTable) shard_of = assign_problems(session);
-    // The table's keys point into the whole plans, so those are freed last.
-    g_autoptr(GPtrArray) wholes = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    FOR_EACH (Sweep, sweep, session->sweeps) {
-        GPtrArray **lists[] = {&sweep->plan, &sweep->base_plan, &sweep->absentees};
-        for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-            if (*lists[i])
-                g_ptr_array_add(wholes, *lists[i]);
-            *lists[i] = own_rows(
-                *lists[i], lists[i] == &sweep->absentees ? sizeof(Comparison) : sizeof(PlannedCase),
-                shard_of, session->run->shard);
-        }
-        g_hash_table_unref(sweep->planned);
-        sweep->planned = rows_by_case(sweep->plan);
-    }
-}
-
-// Machines of one run may differ in these.
-static bool is_of_the_system(const char *path) {
-    static const char *const FOLDERS[] = {"/usr", "/lib", "/lib64", "/bin", "/sbin", "/etc", NULL};
-    for (const char *const *folder = FOLDERS; *folder; folder++)
-        if (path_is_within(path, *folder))
-            return true;
-    return false;
+    FOR_EACH (Sweep, sweep, session->sweeps)
+        keep_shard_of(sweep, shard_of, session->run->shard);
 }
 
 // A file is named by the way to it from its suite, which is the same wherever the checkout lies.
@@ -128,7 +84,8 @@ static void add_sources(GString *sources, GHashTable *seen, const Suite *suite, 
         bool is_own = path_is_within(*path, folder);
         const char *name =
             intern_printf("%s: %s", suite->info.name, *path + (is_own ? strlen(folder) + 1 : 0));
-        if ((is_own || !is_of_the_system(*path)) && g_hash_table_add(seen, (char *)name))
+        // Machines of one run may differ in the system's files.
+        if ((is_own || !path_is_of_system(*path)) && g_hash_table_add(seen, (char *)name))
             g_string_append_printf(sources, "%s %s\n", fingerprint_briefly(*path), name);
     }
 }
@@ -137,9 +94,9 @@ void note_shard_sources(const Session *session) {
     g_autoptr(GString) sources = g_string_new(NULL);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     FOR_EACH (const Sweep, sweep, session->sweeps) {
-        FOR_EACH (const PlannedCase, planned, sweep->plan) {
+        FOR_EACH (const PlannedCase, planned, sweep->sides[SIDE_NEW].chosen) {
             const char *files =
-                planned->skip ? NULL : build_pool_wait(session->pool, planned->build)->files;
+                planned->skip ? NULL : build_pool_wait(session->pool, planned->kernel.build)->files;
             if (files && g_hash_table_add(seen, (char *)files))
                 add_sources(sources, seen, sweep->suite, files);
         }

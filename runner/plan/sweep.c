@@ -1,101 +1,82 @@
 #include "plan/sweep.h"
 
-#include "store/run_folder.h"
-#include "vcs/lacking.h"
+Sweep *sweep_new(const Settings *settings, const DeviceFacts *device, Run *run, GMutex *lock,
+                 json_object *traits) {
+    Sweep *sweep = g_new(Sweep, 1);
+    *sweep = (Sweep){
+        .settings = settings,
+        .device = device,
+        .run = run,
+        .lock = lock,
+        .policy = policy_for(device->kind),
+        .roofs = {json_object_get(traits), NULL},
+        .sides_compute_the_same = true,
+        .comparisons = g_ptr_array_new(),
+        .problems = g_ptr_array_new(),
+        .losers = g_ptr_array_new_with_free_func(g_free),
+        .absentees = g_ptr_array_new_with_free_func(g_free),
+        .succeeded_elsewhere = case_table_new(),
+    };
+    for (SideName name = 0; name < SIDE_COUNT; name++)
+        side_start(&sweep->sides[name], name);
+    sweep->sides[SIDE_NEW].run = run;
+    return sweep;
+}
 
 void sweep_free(Sweep *sweep) {
-    g_clear_pointer(&sweep->suite, suite_free);
-    g_clear_pointer(&sweep->old_suite, suite_free);
-    g_clear_pointer(&sweep->plan, g_ptr_array_unref);
-    g_clear_pointer(&sweep->planned, g_hash_table_unref);
-    g_clear_pointer(&sweep->base, run_free);
-    g_clear_pointer(&sweep->base_rows, g_hash_table_unref);
-    g_clear_pointer(&sweep->base_problems, g_hash_table_unref);
-    g_clear_pointer(&sweep->base_plan, g_ptr_array_unref);
-    g_clear_pointer(&sweep->base_planned, g_hash_table_unref);
-    g_clear_pointer(&sweep->absentees, g_ptr_array_unref);
-    g_clear_pointer(&sweep->unrivalled, g_hash_table_unref);
+    for (SideName name = 0; name < SIDE_COUNT; name++)
+        side_clear(&sweep->sides[name]);
+    g_ptr_array_unref(sweep->comparisons);
+    g_ptr_array_unref(sweep->problems);
     g_ptr_array_unref(sweep->losers);
+    g_ptr_array_unref(sweep->absentees);
+    g_hash_table_unref(sweep->succeeded_elsewhere);
     json_object_put(sweep->roofs.traits);
     json_object_put(sweep->roofs.measured);
     g_free(sweep);
 }
 
-bool station_record(const Station *station, const Entry *entry, GError **error) {
-    return journal_record(station->sweep->journal, entry, station->samples, error);
-}
-
-void *sweep_keep(const Sweep *sweep, GPtrArray *rows, void *row) {
+void sweep_keep_result(Sweep *sweep, SideName side, Result *result) {
     HOLD(sweep->lock);
-    g_ptr_array_add(rows, row);
-    return row;
+    g_ptr_array_add(sweep->sides[side].run->results, result);
+    g_ptr_array_add(sweep->sides[side].results, result);
 }
 
-const char *sweep_base_digest(const Sweep *sweep) {
-    return sweep->base ? run_rows_digest(sweep->base) : "";
+void sweep_keep_comparison(Sweep *sweep, Comparison *comparison) {
+    HOLD(sweep->lock);
+    g_ptr_array_add(sweep->run->comparisons, comparison);
+    g_ptr_array_add(sweep->comparisons, comparison);
 }
 
-void sweep_index_base(Sweep *sweep) {
-    sweep->base_rows = rows_by_case(sweep->base->results);
-    sweep->base_problems = rows_by_problem(sweep->base->results);
+void sweep_keep_problem(Sweep *sweep, Comparison *comparison) {
+    HOLD(sweep->lock);
+    g_ptr_array_add(sweep->run->problems, comparison);
+    g_ptr_array_add(sweep->problems, comparison);
 }
 
-const Result *sweep_old_row(const Sweep *sweep, const CaseKey *key) {
-    return sweep->base_rows ? g_hash_table_lookup(sweep->base_rows, key) : NULL;
+bool sweep_record(const Sweep *sweep, DeviceSlot *slot, const Entry *entry, GError **error) {
+    return journal_record(sweep->journal, entry, slot->samples, error);
 }
 
-static double first_given(double a, double b) {
-    return isnan(a) ? b : a;
+Work sweep_first_work(const Sweep *sweep, SideName side) {
+    if (sweep->settings->tunes)
+        return side == SIDE_OLD ? WORK_OLD_CONFIG_CHECKED : WORK_CONFIG_CHECKED;
+    return side == SIDE_OLD ? WORK_OLD_CASE : WORK_CASE;
 }
 
-Allowance sweep_allowance(const Sweep *sweep, const PlannedCase *planned) {
+static double first_given(double first, double second, double third) {
+    if (!isnan(first))
+        return first;
+    return isnan(second) ? third : second;
+}
+
+Allowance sweep_allowance(const Sweep *sweep, const PlannedCase *planned, const Recipe *recipe) {
     const Settings *settings = sweep->settings;
     return (Allowance){
-        .threshold_pct =
-            first_given(settings->threshold_pct,
-                        first_given(planned->threshold_pct, sweep->policy.threshold_pct)),
-        .budget_s = first_given(settings->budget_s, sweep->policy.budget_s),
+        .threshold_pct = first_given(settings->threshold_pct, planned->threshold_pct,
+                                     sweep->policy.threshold_pct),
+        .budget_s = first_given(settings->budget_s, executor_of(recipe_kind(recipe))->budget_s,
+                                sweep->policy.budget_s),
         .timeout_s = settings->timeout_s,
     };
-}
-
-bool sweep_kernel(const Sweep *sweep, const char *build, const char *launch, Kernel *kernel,
-                  GError **error) {
-    const Build *built = build_pool_wait(sweep->pool, build);
-    if (built->ends_the_run)
-        return fail(error, "%s", built->note);
-    if (built->status == STATUS_BUILD_FAILED &&
-        !check_failed_build(sweep->old_suite, build, built, error))
-        return false;
-    if (built->status != STATUS_BUILT)
-        return fail_case(error, built->status, "%s", built->note);
-    *kernel = kernel_new(built->digest, built->path, built->launch ? built->launch : launch);
-    return true;
-}
-
-bool sweep_case_kernel(const Sweep *sweep, const PlannedCase *planned, Kernel *kernel,
-                       GError **error) {
-    if (!sweep_kernel(sweep, planned->build, planned->launch, kernel, error))
-        return false;
-    kernel->reader = planned->reader;
-    return true;
-}
-
-bool sweep_can_alternate(const Sweep *sweep, const PlannedCase *old) {
-    const PlannedCase *partner = g_hash_table_lookup(sweep->planned, old);
-    if (!partner || partner->skip || !old->is_opaque || old->reader.call != partner->reader.call)
-        return false;
-    return old->reader.call || (sweep->settings->across && old->build == partner->build);
-}
-
-bool sweep_old_kernel(const Sweep *sweep, const Result *old, Kernel *kernel, GError **error) {
-    const char *folder = sweep->run->folder;
-    const PlannedCase *planned =
-        sweep->base_planned ? g_hash_table_lookup(sweep->base_planned, old) : NULL;
-    if (planned && sweep_can_alternate(sweep, planned))
-        return sweep_case_kernel(sweep, planned, kernel, error);
-    if (!old->kernel)
-        return fail(error, "it is a tool or calls a shared library, which was not captured");
-    return kernels_copy(sweep->base->folder, folder, old->kernel, error) &&
-           kernels_get(folder, old->kernel, kernel, error);
 }

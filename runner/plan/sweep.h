@@ -1,70 +1,54 @@
-// One suite's part of a run: its plan, and what it is compared with.
+// One suite's part of a run: its two sides, and the comparisons between them.
+//
+// The session makes and owns the sweeps. Each device's thread may use one at the same time, and
+// adds to it only through the sweep_keep functions.
 #pragma once
 
+#include "execute/executor.h"
 #include "judge/policy.h"
-#include "judge/verdict.h"
 #include "model/settings.h"
 #include "plan/roofs.h"
+#include "plan/side.h"
 #include "store/journal.h"
 
 typedef struct {
     const Settings *settings;
+    const DeviceFacts *device;
     Run *run;
-    GMutex *lock; // over the rows of the run, which each device's thread adds to
+    GMutex *lock; // over all that several devices add to
     BuildPool *pool;
     Journal *journal;
-    Suite *suite, *old_suite; // the second only under --against
-    GPtrArray *plan;          // PlannedCase
-    GHashTable *planned;      // the same, by case
-    GPtrArray *losers;        // Result: the configs that `tune` has dropped from the plan
     Policy policy;
-    RigMode mode;
+    WorkerMode mode;
     Roofs roofs;
 
-    // The other side: a baseline, or what came of checking `base_plan`. NULL when only measuring.
-    Run *base;
-    GHashTable *base_rows;     // by case
-    GHashTable *base_problems; // the same, by problem
-    GPtrArray *base_plan;      // under --against and --across; keyed as the new side's cases are
-    GHashTable *base_planned;  // the same, by case
-    bool base_computes_the_same;
-    GPtrArray *absentees;   // Comparison: the other side's cases that are dropped or skipped
-    GHashTable *unrivalled; // the rows of those that may not stand for their problem
+    Side sides[SIDE_COUNT];
+    Suite *suite; // the new side's
+    bool sides_compute_the_same;
+    double second_prepare_s; // under --against-set: when a `prepare` step that differs began; else
+                             // zero
+
+    GPtrArray *comparisons, *problems; // this suite's, of those that the run owns
+    GPtrArray *losers;                 // Result: the configs that lost in `tune`
+    GPtrArray *absentees;              // Comparison: old cases that the suite drops or skips
+    GHashTable *succeeded_elsewhere;   // those of them whose successors a wider level may have
 } Sweep;
 
-// A sweep at work on one device.
-typedef struct {
-    const Sweep *sweep;
-    Rig *rig;
-    const Environment *environment;
-    GString *samples; // rows that wait for their entry in the journal
-} Station;
-
-bool station_record(const Station *station, const Entry *entry, GError **error);
-
-// Adds a row to a list that several devices add to, and gives the row back.
-void *sweep_keep(const Sweep *sweep, GPtrArray *rows, void *row);
-
-// Of the baseline's rows; empty where there is none.
-const char *sweep_base_digest(const Sweep *sweep);
-
+// With empty sides. `traits` are the device's.
+Sweep *sweep_new(const Settings *settings, const DeviceFacts *device, Run *run, GMutex *lock,
+                 json_object *traits);
 void sweep_free(Sweep *sweep);
 
-// Call it once the base has all its rows.
-void sweep_index_base(Sweep *sweep);
-const Result *sweep_old_row(const Sweep *sweep, const CaseKey *key);
-Allowance sweep_allowance(const Sweep *sweep, const PlannedCase *planned);
+// Each takes over a row.
+void sweep_keep_result(Sweep *sweep, SideName side, Result *result);
+void sweep_keep_comparison(Sweep *sweep, Comparison *comparison);
+void sweep_keep_problem(Sweep *sweep, Comparison *comparison);
 
-// Waits for the build. A failed one is a CASE_ERROR.
-bool sweep_kernel(const Sweep *sweep, const char *build, const char *launch, Kernel *kernel,
-                  GError **error);
+// Writes the entry, with the samples that wait in the slot.
+bool sweep_record(const Sweep *sweep, DeviceSlot *slot, const Entry *entry, GError **error);
 
-bool sweep_case_kernel(const Sweep *sweep, const PlannedCase *planned, Kernel *kernel,
-                       GError **error);
+// The first work that the journal gets of a side's case. After it, the case needs no build.
+Work sweep_first_work(const Sweep *sweep, SideName side);
 
-// Whether a case of the other side's plan can take turns with the new side although it cannot be
-// stored. A tool has its own process. A library can only if both sides load the same one.
-bool sweep_can_alternate(const Sweep *sweep, const PlannedCase *old);
-
-// An old row's kernel, copied into the run. Fails, saying why, if it cannot be replayed.
-bool sweep_old_kernel(const Sweep *sweep, const Result *old, Kernel *kernel, GError **error);
+// What --threshold, --budget and --timeout come to, for a case and one of its recipes.
+Allowance sweep_allowance(const Sweep *sweep, const PlannedCase *planned, const Recipe *recipe);

@@ -119,7 +119,7 @@ static const char *passing_headline(const Summary *summary) {
     return intern_printf("%s.", text->str);
 }
 
-const char *summary_headline(const Summary *summary) {
+static const char *verdict_sentence(const Summary *summary) {
     const Gate *gate = &summary->gate;
     const Run *run = summary->run;
     if (gate->exit_code == EXIT_REGRESSED)
@@ -142,4 +142,28 @@ const char *summary_headline(const Summary *summary) {
         return intern_printf("Built %s.", text_count(gate->statuses[STATUS_BUILT], "case"));
     return intern_printf(run->job == JOB_CHECK ? "Checked %s, with no timing." : "Measured %s.",
                          text_count(gate->statuses[STATUS_OK], "case"));
+}
+
+static const char *side_with_parameters(const char *software, const char *parameters) {
+    return software ? intern_printf("%s, with %s", software, parameters) : parameters;
+}
+
+// Under --against-set nothing else says what was compared. Suites that agree are named once.
+static const char *sides_sentences(const Run *run) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GHashTable) said = g_hash_table_new(NULL, NULL);
+    FOR_EACH (const SuiteInfo, suite, run->suites) {
+        if (!suite->parameters || !suite->base_parameters)
+            continue;
+        const char *sentence = intern_printf(
+            " New: %s. Old: %s.", side_with_parameters(suite->software, suite->parameters),
+            side_with_parameters(suite->base_software, suite->base_parameters));
+        if (g_hash_table_add(said, (char *)sentence))
+            g_string_append(text, sentence);
+    }
+    return intern(text->str);
+}
+
+const char *summary_headline(const Summary *summary) {
+    return intern_printf("%s%s", verdict_sentence(summary), sides_sentences(summary->run));
 }

@@ -59,6 +59,20 @@ static void note_bases(Summary *summary) {
     }
 }
 
+static void note_sides(Summary *summary) {
+    FOR_EACH (const SuiteInfo, suite, summary->run->suites) {
+        if (suite->software && suite->base_software && suite->software != suite->base_software &&
+            !suite->parameters)
+            NOTE(summary, "The old side of %s has %s, and the new side %s.", suite->name,
+                 suite->base_software, suite->software);
+        if (suite->borrowed)
+            NOTE(summary,
+                 "The old side of %s lacks these files, and borrowed them from the working tree: "
+                 "%s.",
+                 suite->name, suite->borrowed);
+    }
+}
+
 static void note_mean(Summary *summary) {
     Change mean;
     guint count = mean_change(summary->run->comparisons, &mean);
@@ -146,8 +160,8 @@ static void note_machine(Summary *summary) {
 static void note_conditions(Summary *summary) {
     guint throttled = 0, shared = 0;
     FOR_EACH (Result, result, summary->run->results) {
-        throttled += result->conditions && strstr(result->conditions, "throttled");
-        shared += result->conditions && strstr(result->conditions, "shared");
+        throttled += (result->conditions & CONDITION_THROTTLED) != 0;
+        shared += (result->conditions & CONDITION_SHARED) != 0;
     }
     if (throttled)
         NOTE(summary, "The device was throttled during %s (see the column conditions).",
@@ -231,6 +245,7 @@ void summary_add_notes(Summary *summary) {
              text_count(summary->rebuilt->len, "case"));
     note_counts(summary);
     note_bases(summary);
+    note_sides(summary);
     note_mean(summary);
     note_machine(summary);
     note_other_kernels(summary);

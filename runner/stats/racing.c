@@ -38,20 +38,20 @@ bool race_cull(Contender *contenders, int size, const Timer *timer, const StopRu
     double slack = SLACK[MIN(rounds, (int)G_N_ELEMENTS(SLACK)) - 1];
     double bar = race_time(leader->ns, rounds) * (1 + slack) + 20 * slack * timer->resolution_ns;
     for (int i = 0; i < size; i++) {
-        Contender *runner = &contenders[i];
-        if (runner->out || runner == leader)
+        Contender *contender = &contenders[i];
+        if (contender->out || contender == leader)
             continue;
-        runner->out = shortest(runner->ns, rounds) > bar;
-        if (runner->out || rounds < FIRST_LOOK) {
-            undecided += !runner->out;
+        contender->out = shortest(contender->ns, rounds) > bar;
+        if (contender->out || rounds < FIRST_LOOK) {
+            undecided += !contender->out;
             continue;
         }
         Finding finding =
             examine_pair(&(Series){leader->ns, rounds, leader->ns, rounds},
-                         &(Series){runner->ns, rounds, runner->ns, rounds}, timer, rule);
-        runner->out = finding.change.low > 0;
+                         &(Series){contender->ns, rounds, contender->ns, rounds}, timer, rule);
+        contender->out = finding.change.low > 0;
         // Whichever of two this close wins, the choice is good.
-        undecided += !runner->out && finding.change.low < -finding.threshold / 2;
+        undecided += !contender->out && finding.change.low < -finding.threshold / 2;
     }
     return !undecided || (rounds >= FIRST_LOOK && spent_s >= rule->budget_s);
 }

@@ -4,8 +4,8 @@
 
 // An undecided pair gets this many rounds even if slow kernels have used up the budget.
 enum { ROUNDS_BEFORE_GIVING_UP = 40 };
-// One that could not pass gets this many times the budget, and of those rounds.
-enum { MORE_BUDGET = 8, MORE_ROUNDS = 4 };
+// One that could not pass gets this many times those rounds.
+enum { MORE_ROUNDS = 4 };
 
 // Precision beyond what the verdict needs is worth only this share of the budget.
 static const double PRECISION_BUDGET_SHARE = 0.25;
@@ -125,10 +125,10 @@ bool pair_is_settled(const Finding *finding, int count, const StopRule *rule, do
     const Change *change = &finding->change;
     if (spent_s < fmin(SHORTEST_S, rule->budget_s))
         return false;
+    int64_t patience = rule->patience_rounds ? rule->patience_rounds : ROUNDS_BEFORE_GIVING_UP;
     if (finding_reaches_too_far(finding))
-        return spent_s >= MORE_BUDGET * rule->budget_s &&
-               count >= MORE_ROUNDS * ROUNDS_BEFORE_GIVING_UP;
-    bool is_out_of_time = spent_s >= rule->budget_s && count >= ROUNDS_BEFORE_GIVING_UP;
+        return spent_s >= MORE_BUDGET * rule->budget_s && count >= MORE_ROUNDS * patience;
+    bool is_out_of_time = spent_s >= rule->budget_s && count >= patience;
     bool may_hide_a_loss = finding->slow_launches != SLOW_LAUNCHES_NONE &&
                            finding->slow_launches != SLOW_LAUNCHES_COUNT;
     if (finding->may_be_offset || (may_hide_a_loss && finding->outcome != OUTCOME_SLOWER))

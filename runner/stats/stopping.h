@@ -13,6 +13,8 @@ enum { FIRST_LOOK = 8, LOOKS = 19 };
 
 // An undecided pair passes only if its interval ends within this many thresholds.
 enum { MOST_UNDECIDED_THRESHOLDS = 3 };
+// One that could not pass gets this many times the budget.
+enum { MORE_BUDGET = 8 };
 
 typedef struct {
     double threshold; // the smallest change that matters, as a fraction
@@ -21,6 +23,10 @@ typedef struct {
     double budget_s;  // after this, stop at the next look
     double limit_s;   // after this, stop however few the samples
     bool is_glance;   // no verdict depends on it, so it does not wait for slow launches
+    // For samples that are dear. Each is zero where it does not apply.
+    int64_t least_rounds; // are taken whatever the time, and the first look follows them
+    int64_t most_rounds;
+    int64_t patience_rounds; // that an undecided pair gets although the budget is used up
 } StopRule;
 
 typedef enum { OUTCOME_UNDECIDED, OUTCOME_SAME, OUTCOME_SLOWER, OUTCOME_FASTER } Outcome;

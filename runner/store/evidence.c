@@ -4,9 +4,10 @@
 #include "base/files.h"
 #include "store/csv.h"
 
-void samples_append(GString *rows, const CaseKey *key, const char *stage, const char *side,
-                    const Series *series) {
-    const char *cells[] = {key->suite, key->id, stage, side};
+void samples_append(GString *rows, const Measurement *measurement) {
+    const Series *series = measurement->series;
+    const char *cells[] = {measurement->key.suite, measurement->key.id,
+                           STAGE_NAMES[measurement->stage], SIDE_NAMES[measurement->side]};
     for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
         csv_append_cell(rows, cells[i]);
     for (int i = 0; i < series->launch_count; i++)
@@ -32,11 +33,11 @@ typedef struct {
 
 static bool take_samples(const CsvRow *row, void *context, GError **error G_GNUC_UNUSED) {
     const Wanted *wanted = context;
-    if (row->count < 5 || !row->cells[4] || g_strcmp0(row->cells[2], "first") != 0)
+    if (row->count < 5 || !row->cells[4] || g_strcmp0(row->cells[2], STAGE_NAMES[STAGE_FIRST]) != 0)
         return true;
-    int side = choice_index((const char *const[]){"base", "new", NULL}, row->cells[3]);
+    int side = choice_index(SIDE_NAMES, row->cells[3]);
     FOR_EACH (CaseKey, key, wanted->keys) {
-        if (side < 0 || g_strcmp0(key->id, row->cells[1]) != 0 ||
+        if (side < 0 || side >= SIDE_COUNT || g_strcmp0(key->id, row->cells[1]) != 0 ||
             g_strcmp0(key->suite, row->cells[0]) != 0)
             continue;
         GArray *samples = g_array_set_size(wanted->sides->pdata[2 * key_index + side], 0);

@@ -1,13 +1,10 @@
 // What a run keeps beside its tables: the raw samples, and the logs of failures.
 #pragma once
 
-#include "model/case_key.h"
-#include "stats/estimate.h"
+#include "model/measurement.h"
 
-// Appends a row of samples.csv to `rows`. `stage` says which timing it was, and `side` whose
-// kernel.
-void samples_append(GString *rows, const CaseKey *key, const char *stage, const char *side,
-                    const Series *series);
+// Appends a row of samples.csv to `rows`.
+void samples_append(GString *rows, const Measurement *measurement);
 
 // Gives the log's path within the run. Cases that failed alike share one file.
 const char *evidence_add_log(const char *folder, const char *log, GError **error);

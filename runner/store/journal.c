@@ -10,13 +10,20 @@ static const char SAMPLES_HEADER[] = "suite,case,stage,side,times_ns\n";
 // The most that a power cut loses. A killed process loses nothing.
 static const double SYNC_EVERY_S = 10;
 
+static const char *const WORK_NAMES[] = {
+    "base",     "case",         "problem", "confirmed",  "problem-confirmed",
+    "drift",    "base-checked", "checked", "base-raced", "raced",
+    "base-won", "won",          NULL};
+G_STATIC_ASSERT(G_N_ELEMENTS(WORK_NAMES) == WORK_COUNT + 1);
+
 static const Field ENTRY_FIELDS[] = {
-    FIELD(Entry, stage, TEXT),
+    {"stage", FIELD_CHOICE, 0, offsetof(Entry, work), WORK_NAMES},
     FIELD_AS("suite", Entry, key.suite, TEXT),
     FIELD_AS("case", Entry, key.id, TEXT),
     FIELD_AS("problem", Entry, key.problem, TEXT),
     FIELD_AS("config", Entry, key.config, TEXT),
     FIELD(Entry, code, TEXT),
+    FIELD(Entry, software, TEXT),
     {0},
 };
 
@@ -30,7 +37,7 @@ struct Journal {
     AppendFile lines, samples;
     const char *plan;
     GPtrArray *entries;
-    GHashTable *stages; // from stage to its entries by case
+    GHashTable *done[WORK_COUNT]; // the entries by case
     GMutex lock;
     double synced_s;
 };
@@ -57,9 +64,7 @@ static void take_entry(Journal *journal, json_object *json) {
         entry->comparison = row_from_json(COMPARISON_FIELDS, comparison_new(&entry->key),
                                           json_get(json, "comparison"));
     g_ptr_array_add(journal->entries, entry);
-    if (!g_hash_table_contains(journal->stages, entry->stage))
-        g_hash_table_insert(journal->stages, (char *)entry->stage, case_table_new());
-    g_hash_table_add(g_hash_table_lookup(journal->stages, entry->stage), entry);
+    g_hash_table_add(journal->done[entry->work], entry);
     journal->samples.size = json_get_integer(json, "samples_end");
 }
 
@@ -67,7 +72,10 @@ static bool is_entry(json_object *json) {
     const char *id = json_get_text(json, "case");
     g_autoptr(Values) values = id ? values_parse(id, NULL) : NULL;
     return values && json_get(json, "stage") && json_get(json, "suite") &&
-           json_get(json, "problem") && json_get(json, "config");
+           json_get(json, "problem") && json_get(json, "config") &&
+           fields_check_json(ENTRY_FIELDS, json, NULL) &&
+           fields_check_json(RESULT_FIELDS, json_get(json, "result"), NULL) &&
+           fields_check_json(COMPARISON_FIELDS, json_get(json, "comparison"), NULL);
 }
 
 // Reads up to the first line that is not whole, which is where the writer was stopped.
@@ -76,7 +84,8 @@ static Journal *journal_read(const char *folder) {
     journal->lines = (AppendFile){path_join(folder, JOURNAL), -1, 0};
     journal->samples = (AppendFile){path_join(folder, SAMPLES), -1, 0};
     journal->entries = g_ptr_array_new_with_free_func(entry_free);
-    journal->stages = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
+    for (Work work = 0; work < WORK_COUNT; work++)
+        journal->done[work] = case_table_new();
     journal->synced_s = seconds_now();
     g_autofree char *text = NULL;
     g_file_get_contents(journal->lines.path, &text, NULL, NULL);
@@ -134,16 +143,15 @@ void journal_close(Journal *journal) {
         close(journal->lines.descriptor);
     if (journal->samples.descriptor >= 0)
         close(journal->samples.descriptor);
-    g_hash_table_unref(journal->stages);
+    for (Work work = 0; work < WORK_COUNT; work++)
+        g_hash_table_unref(journal->done[work]);
     g_ptr_array_unref(journal->entries);
     g_mutex_clear(&journal->lock);
     g_free(journal);
 }
 
-const Entry *journal_recall(const Journal *journal, const char *stage, const CaseKey *key) {
-    GHashTable *entries =
-        journal->entries->len ? g_hash_table_lookup(journal->stages, intern(stage)) : NULL;
-    return entries ? g_hash_table_lookup(entries, key) : NULL;
+const Entry *journal_recall(const Journal *journal, Work work, const CaseKey *key) {
+    return g_hash_table_lookup(journal->done[work], key);
 }
 
 GPtrArray *journal_entries(const Journal *journal) {
@@ -176,13 +184,13 @@ bool journal_record(Journal *journal, const Entry *entry, GString *samples, GErr
 bool journal_read_into(Run *run, GError **error) {
     g_autoptr(Journal) journal = journal_read(run->folder);
     FOR_EACH (const Entry, entry, journal->entries) {
-        if (entry->stage != intern("case") || !entry->result)
+        if (entry->work != WORK_CASE || !entry->result)
             continue;
         if (!run_suite(run, entry->key.suite) || !run_environment(run, entry->result->environment))
             return fail(error, "%s does not belong to the manifest beside it", journal->lines.path);
         Result *result = g_memdup2(entry->result, sizeof(Result));
         g_ptr_array_add(run->results, result);
-        const Entry *confirmed = journal_recall(journal, "confirmed", &entry->key);
+        const Entry *confirmed = journal_recall(journal, WORK_CASE_CONFIRMED, &entry->key);
         if (!entry->comparison)
             continue;
         Comparison *comparison = g_memdup2(
@@ -198,22 +206,15 @@ bool journal_read_into(Run *run, GError **error) {
     return true;
 }
 
-static guint count_in(const char *folder, const char *mark) {
-    g_autofree char *text = NULL;
-    guint count = 0;
-    g_file_get_contents(path_join(folder, JOURNAL), &text, NULL, NULL);
-    for (const char *at = text; at && (at = strstr(at, mark)); at++)
-        count++;
-    return count;
-}
-
 guint journal_case_count(const char *folder) {
-    guint tuned = count_in(folder, "\n{\"stage\":\"checked\"");
-    return tuned ? tuned : count_in(folder, "\n{\"stage\":\"case\"");
+    g_autoptr(Journal) journal = journal_read(folder);
+    return MAX(g_hash_table_size(journal->done[WORK_CONFIG_CHECKED]),
+               g_hash_table_size(journal->done[WORK_CASE]));
 }
 
 bool journal_has_entries(const char *folder) {
-    return count_in(folder, "\n") > 1;
+    g_autoptr(Journal) journal = journal_read(folder);
+    return journal->entries->len > 0;
 }
 
 void journal_remove(const char *folder) {

@@ -4,12 +4,31 @@
 
 #include "model/run.h"
 
+// What was done.
+typedef enum {
+    WORK_OLD_CASE, // checked, and timed if it has no partner
+    WORK_CASE,
+    WORK_PROBLEM,
+    WORK_CASE_CONFIRMED,
+    WORK_PROBLEM_CONFIRMED,
+    WORK_DRIFT,
+    // Of `tune`:
+    WORK_OLD_CONFIG_CHECKED,
+    WORK_CONFIG_CHECKED,
+    WORK_OLD_CONFIG_RACED,
+    WORK_CONFIG_RACED,
+    WORK_OLD_WINNER,
+    WORK_WINNER,
+    WORK_COUNT,
+} Work;
+
 typedef struct {
     CaseKey key;
-    const char *stage; // what was done, such as "case" or "confirmed"
-    const char *code;  // a digest of all that the case ran
+    Work work;
+    const char *code; // a digest of all that the case ran
     const Result *result;
     const Comparison *comparison;
+    const char *software; // the library or the toolchain that the case ran, or NULL
 } Entry;
 
 typedef struct Journal Journal;
@@ -21,7 +40,7 @@ void journal_close(Journal *journal);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Journal, journal_close)
 
 // Of the entries that were there when it was opened; NULL if there is none.
-const Entry *journal_recall(const Journal *journal, const char *stage, const CaseKey *key);
+const Entry *journal_recall(const Journal *journal, Work work, const CaseKey *key);
 GPtrArray *journal_entries(const Journal *journal);
 
 // Also moves `samples`, which are rows of CSV, into samples.csv. They count only with their entry.

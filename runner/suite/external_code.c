@@ -4,8 +4,8 @@
 
 #include <unistd.h>
 
-static const char *find_program(const char *name, const char *folder, json_object *tool) {
-    g_auto(GStrv) changes = json_get_texts(tool, "environment");
+const char *find_program(const char *name, const char *folder, json_object *command) {
+    g_auto(GStrv) changes = json_get_texts(command, "environment");
     g_auto(GStrv) environment = environment_with((const char *const *)changes);
     const char *search = g_environ_getenv(environment, "PATH");
     g_auto(GStrv) places = g_strsplit(search && !strchr(name, '/') ? search : "", ":", -1);
@@ -19,9 +19,11 @@ static const char *find_program(const char *name, const char *folder, json_objec
 
 GPtrArray *external_files(const PlannedCase *planned) {
     GPtrArray *files = g_ptr_array_new();
-    g_autoptr(json_object) record = planned->is_opaque ? json_parse(planned->launch) : NULL;
-    json_object *tool = json_get(record, "tool");
-    const char *library = json_get_text(json_get(record, "library"), "file");
+    if (recipe_kind(&planned->kernel) == PROGRAM_OF_STEPS)
+        return files;
+    const Program *program = program_of(planned->kernel.program, NULL);
+    g_autoptr(json_object) tool = program->tool ? json_parse(program->tool) : NULL;
+    const char *library = program->library_file;
     const char *folder = json_get_text(tool, "folder");
     g_auto(GStrv) command = json_get_texts(tool, "command");
     if (library || *command)

@@ -2,10 +2,10 @@
 
 static const Field DESCRIPTION_FIELDS[] = {
     FIELD(PlannedCase, known_failure, TEXT),
-    FIELD(PlannedCase, build, TEXT),
-    FIELD(PlannedCase, launch, TEXT),
-    FIELD(PlannedCase, reference_build, TEXT),
-    FIELD(PlannedCase, reference_launch, TEXT),
+    FIELD_AS("build", PlannedCase, kernel.build, TEXT),
+    FIELD_AS("launch", PlannedCase, kernel.program, TEXT),
+    FIELD_AS("reference_build", PlannedCase, reference.build, TEXT),
+    FIELD_AS("reference_launch", PlannedCase, reference.program, TEXT),
     TOLERANCE_FIELDS(PlannedCase),
     FIELD(PlannedCase, flops, NUMBER),
     FIELD(PlannedCase, bytes, NUMBER),
@@ -13,10 +13,9 @@ static const Field DESCRIPTION_FIELDS[] = {
     FIELD(PlannedCase, dtype, TEXT),
     FIELD(PlannedCase, resolved_config, TEXT),
     FIELD(PlannedCase, test_vector, TEXT),
-    FIELD(PlannedCase, is_opaque, FLAG),
-    FIELD(PlannedCase, yardstick, TEXT),
-    FIELD(PlannedCase, yardstick_build, TEXT),
-    FIELD(PlannedCase, yardstick_launch, TEXT),
+    FIELD_AS("yardstick", PlannedCase, yardstick_name, TEXT),
+    FIELD_AS("yardstick_build", PlannedCase, yardstick.build, TEXT),
+    FIELD_AS("yardstick_launch", PlannedCase, yardstick.program, TEXT),
     {0},
 };
 
@@ -31,11 +30,13 @@ static void add_case(const WalkedCase *walked, void *context) {
     fields_from_json(DESCRIPTION_FIELDS, planned, walked->description);
     planned->key = case_key_new(planning->suite->info.name, walked->values,
                                 planning->suite->info.config_names);
-    planned->reader = suite_hook(planning->suite, json_get_integer(walked->description, "reader"));
+    planned->kernel.reader =
+        suite_hook(planning->suite, json_get_integer(walked->description, "reader"));
     planned->extractor =
         suite_hook(planning->suite, json_get_integer(walked->description, "extractor"));
-    planned->yardstick_reader =
+    planned->yardstick.reader =
         suite_hook(planning->suite, json_get_integer(walked->description, "yardstick_reader"));
+    planned->listed_as = planned->key;
     planned->skip = intern(walked->skip);
     g_ptr_array_add(planning->cases, planned);
 }
@@ -49,4 +50,9 @@ GPtrArray *plan_new(Suite *suite, Level level, const Filter *filter, GError **er
                  .visit = add_case,
                  .context = &planning};
     return suite_walk(suite, &walk, error) ? g_steal_pointer(&cases) : NULL;
+}
+
+ProgramKind recipe_kind(const Recipe *recipe) {
+    const Program *program = recipe->program ? program_of(recipe->program, NULL) : NULL;
+    return program ? program->kind : PROGRAM_OF_STEPS;
 }

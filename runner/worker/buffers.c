@@ -3,44 +3,60 @@
 static bool release(OpenDevice *device, Memory *memory, GError **error) {
     Memory old = *memory;
     *memory = (Memory){0};
+    if (old.shared.owner)
+        return device_ok(device->ops->release_shared(&old.shared, old.allocation, old.allocated),
+                         error);
     return !old.allocation || device_ok(device->ops->release(old.allocation, old.allocated), error);
 }
 
-static bool reserve(OpenDevice *device, Memory *memory, guint index, size_t bytes, GError **error) {
-    if (memory->capacity >= bytes)
-        return true;
+static bool is_enough(const Memory *memory, size_t bytes, bool is_shared) {
+    return memory->capacity >= bytes && (memory->shared.owner || !is_shared);
+}
+
+static bool reserve(OpenDevice *device, Memory *memory, guint index, size_t bytes, bool is_shared,
+                    GError **error) {
     // On a cpu, buffers at one offset within a page make loads wait for unrelated stores.
-    size_t lead = GUARD_BYTES + (device->ops->is_gpu ? 0 : index * 1088 % 4096);
-    size_t allocated = lead + bytes + GUARD_BYTES;
-    void *allocation;
-    if (!release(device, memory, error) || !device_allocate(device, allocated, &allocation, error))
+    enum { STAGGER_BYTES = 1088, PAGE_BYTES = 4096 };
+    if (is_enough(memory, bytes, is_shared))
+        return true;
+    size_t lead = GUARD_BYTES + (device->ops->is_gpu ? 0 : index * STAGGER_BYTES % PAGE_BYTES);
+    Memory made = {.allocated = lead + bytes + GUARD_BYTES, .capacity = bytes};
+    if (!release(device, memory, error) ||
+        !device_allocate(device, made.allocated, (void **)&made.allocation,
+                         is_shared ? &made.shared : NULL, error))
         return false;
-    *memory = (Memory){allocation, (char *)allocation + lead, allocated, bytes};
+    made.data = made.allocation + lead;
+    *memory = made;
     return true;
 }
 
-bool buffers_reserve(Buffers *buffers, const LaunchRecord *record, GError **error) {
-    const char *signature = launch_record_signature(record);
-    if (signature != buffers->signature) {
-        buffers->signature = signature;
-        buffers->inputs_ready = buffers->has_expected = false;
-        for (guint i = 0; i < MOST_BUFFERS; i++)
+bool buffers_reserve(Buffers *buffers, const Program *program, bool is_shared, GError **error) {
+    if (program->signature != buffers->signature) {
+        buffers->signature = program->signature;
+        buffers->has_expected = false;
+        for (guint i = 0; i < buffers->count; i++)
             if (!release(buffers->device, &buffers->slots[i], error) ||
                 !release(buffers->device, &buffers->expected[i], error))
                 return false;
+        buffers->count = 0;
     }
-    for (guint i = 0; i < record->buffer_count; i++)
-        if (!reserve(buffers->device, &buffers->slots[i], i, buffer_bytes(&record->buffers[i]),
-                     error))
+    buffers->count = MAX(buffers->count, program->buffer_count);
+    for (guint i = 0; i < program->buffer_count; i++) {
+        size_t bytes = buffer_bytes(&program->buffers[i]);
+        if (program->buffers[i].role == ROLE_INPUT &&
+            !is_enough(&buffers->slots[i], bytes, is_shared))
+            buffers->inputs_ready = false;
+        if (!reserve(buffers->device, &buffers->slots[i], i, bytes, is_shared, error))
             return false;
+    }
     return true;
 }
 
-bool buffers_reserve_expected(Buffers *buffers, const LaunchRecord *record, GError **error) {
-    for (guint i = 0; i < record->buffer_count; i++)
-        if (buffer_is_result(&record->buffers[i]) &&
-            !reserve(buffers->device, &buffers->expected[i], i, buffer_bytes(&record->buffers[i]),
-                     error))
+bool buffers_reserve_expected(Buffers *buffers, const Program *program, GError **error) {
+    for (guint i = 0; i < program->buffer_count; i++)
+        if (buffer_is_result(&program->buffers[i]) &&
+            !reserve(buffers->device, &buffers->expected[i], i, buffer_bytes(&program->buffers[i]),
+                     false, error))
             return false;
     return true;
 }
@@ -49,23 +65,21 @@ bool buffer_needs_restoring(const BufferSpec *spec) {
     return spec->role == ROLE_INOUT || !isnan(spec->fill);
 }
 
-bool buffers_prepare_fill(Buffers *buffers, const LaunchRecord *record, guint index,
-                          DeviceLaunch *launch, GError **error) {
-    const BufferSpec *spec = &record->buffers[index];
+// Stored output samples hold only while these seeds and ranges stay as they are.
+Filling buffers_filling(const Buffers *buffers, const Program *program, guint index) {
+    const guint64 seed_step = 0x6a09e667f3bcc909ULL;
+    const BufferSpec *spec = &program->buffers[index];
+    guint64 seed = seed_step * (index + 1 + (buffers->fills_other_values ? MOST_BUFFERS : 0));
+    if (!isnan(spec->fill))
+        return (Filling){spec, seed, spec->fill, 0};
     bool is_float = spec->type < TYPE_I64;
-    bool is_unsigned = element_type_name(spec->type)[0] == 'u';
-    double low = isnan(spec->min) ? (is_float ? -1 : is_unsigned ? 0 : -128) : spec->min;
-    double high = isnan(spec->max) ? (is_float ? 1 : is_unsigned ? 255 : 127) : spec->max;
-    double span = high - low + !is_float;
-    if (!isnan(spec->fill)) {
-        low = spec->fill;
-        span = 0;
+    double low = -1, high = 1;
+    if (!is_float) {
+        bool is_unsigned = element_type_name(spec->type)[0] == 'u';
+        low = is_unsigned ? 0 : G_MININT8;
+        high = is_unsigned ? G_MAXUINT8 : G_MAXINT8;
     }
-    guint64 seed =
-        0x6a09e667f3bcc909ULL * (index + 1 + (buffers->fills_other_values ? MOST_BUFFERS : 0));
-    return device_prepare_spread(buffers->device, launch, buffers->device->support[SUPPORT_FILL],
-                                 (guint64)spec->count,
-                                 ARGUMENTS(POINTER(buffers->slots[index].data), U64(spec->count),
-                                           U32(spec->type), U64(seed), F64(low), F64(span)),
-                                 error);
+    low = isnan(spec->min) ? low : spec->min;
+    high = isnan(spec->max) ? high : spec->max;
+    return (Filling){spec, seed, low, is_float ? high - low : high - low + 1};
 }

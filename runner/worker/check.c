@@ -36,7 +36,6 @@ struct Checker {
     Survey *on_device;
     Survey surveys[MOST_BUFFERS];
     guint64 *exponents_on_device;
-    bool found_other_output;
     // Of the expected outputs.
     double typical_size[MOST_BUFFERS];
     GArray *unwritten[MOST_BUFFERS];
@@ -48,23 +47,23 @@ Checker *checker_new(Buffers *buffers, Guards *guards, GError **error) {
     checker->guards = guards;
     checker->device = buffers->device;
     size_t bytes = sizeof checker->surveys + EXPONENTS * sizeof(guint64);
-    if (!device_allocate(checker->device, bytes, (void **)&checker->on_device, error))
+    if (!device_allocate(checker->device, bytes, (void **)&checker->on_device, NULL, error))
         return NULL;
     checker->exponents_on_device = (guint64 *)(checker->on_device + MOST_BUFFERS);
     return g_steal_pointer(&checker);
 }
 
-static size_t survey_bytes(const LaunchRecord *record) {
-    return MAX(record->buffer_count, 1) * sizeof(Survey);
+static size_t survey_bytes(const Program *program) {
+    return MAX(program->buffer_count, 1) * sizeof(Survey);
 }
 
-static bool clear_surveys(Checker *checker, const LaunchRecord *record, GError **error) {
-    return device_set_bytes(checker->device, checker->on_device, survey_bytes(record), 0, error);
+static bool clear_surveys(Checker *checker, const Program *program, GError **error) {
+    return device_set_bytes(checker->device, checker->on_device, survey_bytes(program), 0, error);
 }
 
-static bool read_surveys(Checker *checker, const LaunchRecord *record, GError **error) {
+static bool read_surveys(Checker *checker, const Program *program, GError **error) {
     return device_ok(
-        checker->device->ops->read(checker->surveys, checker->on_device, survey_bytes(record)),
+        checker->device->ops->read(checker->surveys, checker->on_device, survey_bytes(program)),
         error);
 }
 
@@ -113,22 +112,20 @@ static Tolerance tolerance_for(const Checker *checker, guint index, ElementType 
     F64((tolerance).relative), F64((tolerance).absolute), F64((tolerance).of_row),                 \
         U64((tolerance).row_length), U64((tolerance).row_stride)
 
-static bool launch_on_poison(Checker *checker, const Instance *instance, const LaunchRecord *record,
-                             int launch, GError **error) {
-    const DeviceOps *ops = checker->device->ops;
-    if (!guards_arm(checker->guards, record, false, error))
+static bool launch_on_poison(Checker *checker, const Instance *instance, int launch,
+                             GError **error) {
+    const Program *program = instance->program;
+    if (!guards_arm(checker->guards, program, false, error))
         return false;
-    for (guint i = 0; i < record->buffer_count; i++) {
-        const BufferSpec *spec = &record->buffers[i];
+    for (guint i = 0; i < program->buffer_count; i++) {
+        const BufferSpec *spec = &program->buffers[i];
         bool is_poisoned = spec->role == ROLE_OUTPUT || (spec->role == ROLE_WORKSPACE && !launch);
         if (is_poisoned && poison_byte(spec, launch) &&
             !device_set_bytes(checker->device, checker->buffers->slots[i].data, buffer_bytes(spec),
                               poison_byte(spec, launch), error))
             return false;
     }
-    return device_ok(instance_restore(instance, ops), error) &&
-           device_ok(instance_launch(instance, ops, 0), error) &&
-           device_ok(ops->synchronize(), error) && guards_inspect(checker->guards, record, error);
+    return instance_run(instance, error) && guards_inspect(checker->guards, program, error);
 }
 
 // Leaves zeros in the part that must stay unwritten, so that the other checks need not know of it.
@@ -184,33 +181,33 @@ static guint64 first_of(FoundElements found, const BufferSpec *spec) {
     return (guint64)spec->count - found.first_from_end;
 }
 
-static const char *share_of(FoundElements found, const LaunchRecord *record, guint index) {
+static const char *share_of(FoundElements found, const Program *program, guint index) {
     return intern_printf("%s: %" G_GUINT64_FORMAT " of %" G_GINT64_FORMAT " elements",
-                         buffer_name(record, index), found.count, record->buffers[index].count);
+                         buffer_name(program, index), found.count, program->buffers[index].count);
 }
 
-static bool judge_unwritten(const Checker *checker, const LaunchRecord *record, GError **error) {
-    for (guint i = 0; i < record->buffer_count; i++) {
+static bool judge_unwritten(const Checker *checker, const Program *program, GError **error) {
+    for (guint i = 0; i < program->buffer_count; i++) {
         FoundElements found = checker->surveys[i].trespassing;
         if (found.count)
             return fail_case(error, STATUS_WRONG,
                              "%s were written although they are declared unwritten, the first at "
                              "[%" G_GUINT64_FORMAT "]",
-                             share_of(found, record, i), first_of(found, &record->buffers[i]));
+                             share_of(found, program, i), first_of(found, &program->buffers[i]));
     }
     return true;
 }
 
-static bool describe_mismatch(Checker *checker, const LaunchRecord *record, guint index,
+static bool describe_mismatch(Checker *checker, const Program *program, guint index,
                               const Check *check, int launch, GError **error) {
-    const BufferSpec *spec = &record->buffers[index];
+    const BufferSpec *spec = &program->buffers[index];
     FoundElements wrong = checker->surveys[index].wrong;
     guint64 first = first_of(wrong, spec), bits = 0;
     size_t bytes = element_bytes(spec->type);
-    if (!guards_inspect_expected(checker->guards, record, error) ||
+    if (!guards_inspect_expected(checker->guards, program, error) ||
         !survey_elements(checker, index, spec, tolerance_for(checker, index, spec->type, check),
                          first, 1, error) ||
-        !read_surveys(checker, record, error) ||
+        !read_surveys(checker, program, error) ||
         !device_ok(checker->device->ops->read(
                        &bits, checker->buffers->slots[index].data + first * bytes, bytes),
                    error))
@@ -222,15 +219,15 @@ static bool describe_mismatch(Checker *checker, const LaunchRecord *record, guin
         value = "unwritten";
     return fail_case(
         error, STATUS_WRONG, "%s differ; [%" G_GUINT64_FORMAT "] is %s, expected %.9g within %.2g",
-        share_of(wrong, record, index), first, value, picked->expected, picked->allowed_error);
+        share_of(wrong, program, index), first, value, picked->expected, picked->allowed_error);
 }
 
-static bool match_outputs(Checker *checker, const LaunchRecord *record, const Check *check,
-                          int launch, GError **error) {
-    if (!clear_surveys(checker, record, error))
+static bool match_outputs(Checker *checker, const Program *program, const Check *check, int launch,
+                          GError **error) {
+    if (!clear_surveys(checker, program, error))
         return false;
-    for (guint i = 0; i < record->buffer_count; i++) {
-        const BufferSpec *spec = &record->buffers[i];
+    for (guint i = 0; i < program->buffer_count; i++) {
+        const BufferSpec *spec = &program->buffers[i];
         if (!buffer_is_result(spec))
             continue;
         Tolerance tolerance = tolerance_for(checker, i, spec->type, check);
@@ -244,22 +241,22 @@ static bool match_outputs(Checker *checker, const LaunchRecord *record, const Ch
                             error))
             return false;
     }
-    if (!read_surveys(checker, record, error) || !judge_unwritten(checker, record, error))
+    if (!read_surveys(checker, program, error) || !judge_unwritten(checker, program, error))
         return false;
-    for (guint i = 0; i < record->buffer_count; i++)
+    for (guint i = 0; i < program->buffer_count; i++)
         if (checker->surveys[i].wrong.count)
-            return describe_mismatch(checker, record, i, check, launch, error);
+            return describe_mismatch(checker, program, i, check, launch, error);
     return true;
 }
 
 // After the first launch, copies the outputs to the expected ones. After either, counts the
 // elements that may be unwritten.
-static bool survey_definition(Checker *checker, const LaunchRecord *record, int launch,
+static bool survey_definition(Checker *checker, const Program *program, int launch,
                               bool *has_poison, GError **error) {
-    if (!clear_surveys(checker, record, error))
+    if (!clear_surveys(checker, program, error))
         return false;
-    for (guint i = 0; i < record->buffer_count; i++) {
-        const BufferSpec *spec = &record->buffers[i];
+    for (guint i = 0; i < program->buffer_count; i++) {
+        const BufferSpec *spec = &program->buffers[i];
         char *data = checker->buffers->slots[i].data,
              *expected = checker->buffers->expected[i].data;
         guint64 count = (guint64)spec->count;
@@ -281,12 +278,12 @@ static bool survey_definition(Checker *checker, const LaunchRecord *record, int 
                             error))
             return false;
     }
-    if (!read_surveys(checker, record, error))
+    if (!read_surveys(checker, program, error))
         return false;
     *has_poison = false;
-    for (guint i = 0; i < record->buffer_count; i++)
+    for (guint i = 0; i < program->buffer_count; i++)
         *has_poison |= checker->surveys[i].wrong.count > 0;
-    return judge_unwritten(checker, record, error);
+    return judge_unwritten(checker, program, error);
 }
 
 static bool find_typical_size(Checker *checker, guint index, const BufferSpec *spec,
@@ -305,98 +302,92 @@ static bool find_typical_size(Checker *checker, guint index, const BufferSpec *s
     return true;
 }
 
-static bool judge_definition(Checker *checker, const LaunchRecord *record, guint index,
+static bool judge_definition(Checker *checker, const Program *program, guint index,
                              const Survey *first_launch, GError **error) {
-    const BufferSpec *spec = &record->buffers[index];
+    const BufferSpec *spec = &program->buffers[index];
     FoundElements poisoned = checker->surveys[index].wrong;
     if (poisoned.count)
         return fail_case(error, STATUS_WRONG,
                          "%s were not written, the first at [%" G_GUINT64_FORMAT
                          "]; declare such a part 'unwritten', and give { fill = 0 } to an output "
                          "that the kernel adds to",
-                         share_of(poisoned, record, index), first_of(poisoned, spec));
+                         share_of(poisoned, program, index), first_of(poisoned, spec));
     guint64 finite = first_launch->finite - unwritten_count(spec->unwritten);
     if (!finite)
         return fail_case(error, STATUS_WRONG,
                          "left no finite value in %s, so nothing could be checked",
-                         buffer_name(record, index));
+                         buffer_name(program, index));
     return find_typical_size(checker, index, spec, first_launch->totals.sizes / (double)finite,
                              error);
 }
 
-static bool define_outputs(Checker *checker, const Instance *instance, const LaunchRecord *record,
-                           GError **error) {
+static bool define_outputs(Checker *checker, const Instance *instance, GError **error) {
+    const Program *program = instance->program;
     checker->buffers->has_expected = false;
-    for (guint i = 0; i < record->buffer_count; i++) {
-        GArray *unwritten = record->buffers[i].unwritten;
+    for (guint i = 0; i < program->buffer_count; i++) {
+        GArray *unwritten = program->buffers[i].unwritten;
         g_clear_pointer(&checker->unwritten[i], g_array_unref);
         checker->unwritten[i] = unwritten ? g_array_ref(unwritten) : NULL;
     }
     bool has_poison;
-    if (!buffers_reserve_expected(checker->buffers, record, error) ||
-        !launch_on_poison(checker, instance, record, 0, error) ||
-        !survey_definition(checker, record, 0, &has_poison, error))
+    if (!buffers_reserve_expected(checker->buffers, program, error) ||
+        !launch_on_poison(checker, instance, 0, error) ||
+        !survey_definition(checker, program, 0, &has_poison, error))
         return false;
-    Survey first_launch[MOST_BUFFERS];
-    memcpy(first_launch, checker->surveys, survey_bytes(record));
-    if (has_poison && !(launch_on_poison(checker, instance, record, 1, error) &&
-                        survey_definition(checker, record, 1, &has_poison, error)))
+    g_autofree Survey *first_launch = g_memdup2(checker->surveys, survey_bytes(program));
+    if (has_poison && !(launch_on_poison(checker, instance, 1, error) &&
+                        survey_definition(checker, program, 1, &has_poison, error)))
         return false;
-    for (guint i = 0; i < record->buffer_count; i++)
-        if (buffer_is_result(&record->buffers[i]) &&
-            !judge_definition(checker, record, i, &first_launch[i], error))
+    for (guint i = 0; i < program->buffer_count; i++)
+        if (buffer_is_result(&program->buffers[i]) &&
+            !judge_definition(checker, program, i, &first_launch[i], error))
             return false;
-    checker->buffers->has_expected = guards_seal_expected(checker->guards, record, error);
+    checker->buffers->has_expected = guards_seal_expected(checker->guards, program, error);
     return checker->buffers->has_expected;
 }
 
-bool checker_run(Checker *checker, const Instance *instance, const LaunchRecord *record,
-                 const Check *check, int earlier_launches, GError **error) {
-    checker->found_other_output = false;
+bool checker_run(Checker *checker, const Instance *instance, const Check *check,
+                 int earlier_launches, GError **error) {
     if (check->kind == CHECK_DEFINES)
-        return define_outputs(checker, instance, record, error);
+        return define_outputs(checker, instance, error);
     if (check->kind == CHECK_MATCHES && !checker->buffers->has_expected)
         return fail(error, "the worker holds no expected outputs");
-    if (!launch_on_poison(checker, instance, record, earlier_launches, error))
+    if (!launch_on_poison(checker, instance, earlier_launches, error))
         return false;
-    if (check->kind == CHECK_RUNS || match_outputs(checker, record, check, earlier_launches, error))
+    if (check->kind == CHECK_RUNS ||
+        match_outputs(checker, instance->program, check, earlier_launches, error))
         return true;
-    checker->found_other_output = (*error)->domain == CASE_ERROR;
+    if (is_case_error(*error))
+        evidence_of(*error)->has_other_output = true;
     return false;
 }
 
-bool checker_launch_on_other_inputs(Checker *checker, const Instance *instance,
-                                    const LaunchRecord *record, GError **error) {
+bool checker_launch_on_other_inputs(Checker *checker, const Instance *instance, GError **error) {
     Buffers *buffers = checker->buffers;
-    checker->found_other_output = false;
     buffers->inputs_ready = false;
     buffers->fills_other_values = true;
-    bool ran = launch_on_poison(checker, instance, record, 0, error);
+    bool ran = launch_on_poison(checker, instance, 0, error);
     buffers->inputs_ready = buffers->fills_other_values = false;
     return ran;
 }
 
-bool checker_found_other_output(const Checker *checker) {
-    return checker->found_other_output;
-}
-
-bool checker_sample_output(Checker *checker, const LaunchRecord *record, const Check *check,
+bool checker_sample_output(Checker *checker, const Program *program, const Check *check,
                            GString *sample, GError **error) {
     Check own = {.tolerance = check->tolerance};
-    if (!clear_surveys(checker, record, error))
+    if (!clear_surveys(checker, program, error))
         return false;
-    for (guint i = 0; i < record->buffer_count; i++) {
-        const BufferSpec *spec = &record->buffers[i];
+    for (guint i = 0; i < program->buffer_count; i++) {
+        const BufferSpec *spec = &program->buffers[i];
         if (buffer_is_result(spec) &&
             !(survey_totals(checker, i, spec, error) &&
               survey_elements(checker, i, spec, tolerance_for(checker, i, spec->type, &own),
                               (guint64)spec->count, SAMPLED_ELEMENTS, error)))
             return false;
     }
-    if (!read_surveys(checker, record, error))
+    if (!read_surveys(checker, program, error))
         return false;
-    for (guint i = 0; i < record->buffer_count; i++) {
-        const BufferSpec *spec = &record->buffers[i];
+    for (guint i = 0; i < program->buffer_count; i++) {
+        const BufferSpec *spec = &program->buffers[i];
         const Survey *survey = &checker->surveys[i];
         if (!buffer_is_result(spec))
             continue;

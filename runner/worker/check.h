@@ -26,17 +26,13 @@ Checker *checker_new(Buffers *buffers, Guards *guards, GError **error);
 // Fails the case as wrong, saying where and how. `earlier_launches` counts the kernel's earlier
 // checks. The poison alternates with it, and after the first the workspaces stay as the kernel left
 // them, as they do while it is timed.
-bool checker_run(Checker *checker, const Instance *instance, const LaunchRecord *record,
-                 const Check *check, int earlier_launches, GError **error);
+bool checker_run(Checker *checker, const Instance *instance, const Check *check,
+                 int earlier_launches, GError **error);
 
 // Launches the kernel once on other inputs, with its workspaces poisoned. One that keeps results
 // from launch to launch then fails its next check.
-bool checker_launch_on_other_inputs(Checker *checker, const Instance *instance,
-                                    const LaunchRecord *record, GError **error);
-
-// Whether the last check failed only for what was in the outputs.
-bool checker_found_other_output(const Checker *checker);
+bool checker_launch_on_other_inputs(Checker *checker, const Instance *instance, GError **error);
 
 // Of the outputs that the last check passed; see model/output_sample.h.
-bool checker_sample_output(Checker *checker, const LaunchRecord *record, const Check *check,
+bool checker_sample_output(Checker *checker, const Program *program, const Check *check,
                            GString *sample, GError **error);

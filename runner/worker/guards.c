@@ -19,22 +19,23 @@ Guards *guards_new(Buffers *buffers, GError **error) {
     g_autofree Guards *guards = g_new0(Guards, 1);
     guards->buffers = buffers;
     guards->device = buffers->device;
-    if (!device_allocate(guards->device, sizeof guards->found, (void **)&guards->on_device, error))
+    if (!device_allocate(guards->device, sizeof guards->found, (void **)&guards->on_device, NULL,
+                         error))
         return NULL;
     return g_steal_pointer(&guards);
 }
 
-static size_t found_bytes(const LaunchRecord *record) {
-    return MAX(record->buffer_count, 1) * sizeof(Inspection);
+static size_t found_bytes(const Program *program) {
+    return MAX(program->buffer_count, 1) * sizeof(Inspection);
 }
 
-static bool clear_found(Guards *guards, const LaunchRecord *record, GError **error) {
-    return device_set_bytes(guards->device, guards->on_device, found_bytes(record), 0, error);
+static bool clear_found(Guards *guards, const Program *program, GError **error) {
+    return device_set_bytes(guards->device, guards->on_device, found_bytes(program), 0, error);
 }
 
-static bool read_found(Guards *guards, const LaunchRecord *record, GError **error) {
+static bool read_found(Guards *guards, const Program *program, GError **error) {
     return device_ok(
-        guards->device->ops->read(guards->found, guards->on_device, found_bytes(record)), error);
+        guards->device->ops->read(guards->found, guards->on_device, found_bytes(program)), error);
 }
 
 static bool find_checksum(Guards *guards, const Memory *memory, guint index, GError **error) {
@@ -52,32 +53,32 @@ static bool set_guards(Guards *guards, guint index, size_t bytes, GError **error
                           error);
 }
 
-static bool fill_inputs(Guards *guards, const LaunchRecord *record, GError **error) {
-    if (!clear_found(guards, record, error))
+static bool fill_inputs(Guards *guards, const Program *program, GError **error) {
+    if (!clear_found(guards, program, error))
         return false;
-    for (guint i = 0; i < record->buffer_count; i++) {
-        DeviceLaunch fill;
-        if (record->buffers[i].role == ROLE_INPUT &&
-            !(buffers_prepare_fill(guards->buffers, record, i, &fill, error) &&
-              device_ok(guards->device->ops->launch(&fill), error) &&
-              set_guards(guards, i, buffer_bytes(&record->buffers[i]), error) &&
+    for (guint i = 0; i < program->buffer_count; i++) {
+        Filling filling = buffers_filling(guards->buffers, program, i);
+        if (program->buffers[i].role == ROLE_INPUT &&
+            !(device_enqueue(guards->device, SUPPORT_FILL, (guint64)filling.spec->count,
+                             FILLING_ARGUMENTS(guards->buffers->slots[i].data, filling), error) &&
+              set_guards(guards, i, buffer_bytes(&program->buffers[i]), error) &&
               find_checksum(guards, &guards->buffers->slots[i], i, error)))
             return false;
     }
-    if (!read_found(guards, record, error))
+    if (!read_found(guards, program, error))
         return false;
-    for (guint i = 0; i < record->buffer_count; i++)
-        if (record->buffers[i].role == ROLE_INPUT)
+    for (guint i = 0; i < program->buffer_count; i++)
+        if (program->buffers[i].role == ROLE_INPUT)
             guards->checksums[i] = guards->found[i].checksum;
     guards->buffers->inputs_ready = true;
     return true;
 }
 
-bool guards_arm(Guards *guards, const LaunchRecord *record, bool for_group, GError **error) {
-    if (!guards->buffers->inputs_ready && !fill_inputs(guards, record, error))
+bool guards_arm(Guards *guards, const Program *program, bool for_group, GError **error) {
+    if (!guards->buffers->inputs_ready && !fill_inputs(guards, program, error))
         return false;
-    for (guint i = 0; i < record->buffer_count; i++) {
-        const BufferSpec *spec = &record->buffers[i];
+    for (guint i = 0; i < program->buffer_count; i++) {
+        const BufferSpec *spec = &program->buffers[i];
         size_t bytes = for_group ? guards->buffers->slots[i].capacity : buffer_bytes(spec);
         if (spec->role != ROLE_INPUT && !set_guards(guards, i, bytes, error))
             return false;
@@ -95,58 +96,58 @@ static const char *offence_against(const Guards *guards, const BufferSpec *spec,
     return has_changed ? "changed" : NULL;
 }
 
-bool guards_inspect(Guards *guards, const LaunchRecord *record, GError **error) {
-    if (!clear_found(guards, record, error))
+bool guards_inspect(Guards *guards, const Program *program, GError **error) {
+    if (!clear_found(guards, program, error))
         return false;
-    for (guint i = 0; i < record->buffer_count; i++) {
+    for (guint i = 0; i < program->buffer_count; i++) {
         const Memory *memory = &guards->buffers->slots[i];
         if (!device_enqueue(guards->device, SUPPORT_CHECK_GUARDS, GUARD_BYTES,
                             ARGUMENTS(POINTER(memory->data), U64(guards->guarded_bytes[i]),
                                       U64(GUARD_BYTES), U32(GUARD_BYTE),
                                       POINTER(guards->on_device[i].damage)),
                             error) ||
-            (record->buffers[i].role == ROLE_INPUT && !find_checksum(guards, memory, i, error)))
+            (program->buffers[i].role == ROLE_INPUT && !find_checksum(guards, memory, i, error)))
             return false;
     }
-    if (!read_found(guards, record, error))
+    if (!read_found(guards, program, error))
         return false;
-    for (guint i = 0; i < record->buffer_count; i++) {
-        const char *offence = offence_against(guards, &record->buffers[i], i);
+    for (guint i = 0; i < program->buffer_count; i++) {
+        const char *offence = offence_against(guards, &program->buffers[i], i);
         if (!offence)
             continue;
         guards->buffers->inputs_ready = false;
-        return guards_inspect_expected(guards, record, error) &&
-               fail_case(error, STATUS_WRONG, "%s %s", offence, buffer_name(record, i));
+        return guards_inspect_expected(guards, program, error) &&
+               fail_case(error, STATUS_WRONG, "%s %s", offence, buffer_name(program, i));
     }
     return true;
 }
 
-static bool find_expected_checksums(Guards *guards, const LaunchRecord *record, GError **error) {
-    if (!clear_found(guards, record, error))
+static bool find_expected_checksums(Guards *guards, const Program *program, GError **error) {
+    if (!clear_found(guards, program, error))
         return false;
-    for (guint i = 0; i < record->buffer_count; i++)
-        if (buffer_is_result(&record->buffers[i]) &&
+    for (guint i = 0; i < program->buffer_count; i++)
+        if (buffer_is_result(&program->buffers[i]) &&
             !find_checksum(guards, &guards->buffers->expected[i], i, error))
             return false;
-    return read_found(guards, record, error);
+    return read_found(guards, program, error);
 }
 
-bool guards_seal_expected(Guards *guards, const LaunchRecord *record, GError **error) {
-    if (!find_expected_checksums(guards, record, error))
+bool guards_seal_expected(Guards *guards, const Program *program, GError **error) {
+    if (!find_expected_checksums(guards, program, error))
         return false;
-    for (guint i = 0; i < record->buffer_count; i++)
-        if (buffer_is_result(&record->buffers[i]))
+    for (guint i = 0; i < program->buffer_count; i++)
+        if (buffer_is_result(&program->buffers[i]))
             guards->checksums[i] = guards->found[i].checksum;
     return true;
 }
 
-bool guards_inspect_expected(Guards *guards, const LaunchRecord *record, GError **error) {
+bool guards_inspect_expected(Guards *guards, const Program *program, GError **error) {
     if (!guards->buffers->has_expected)
         return true;
-    if (!find_expected_checksums(guards, record, error))
+    if (!find_expected_checksums(guards, program, error))
         return false;
-    for (guint i = 0; i < record->buffer_count; i++)
-        if (buffer_is_result(&record->buffers[i]) &&
+    for (guint i = 0; i < program->buffer_count; i++)
+        if (buffer_is_result(&program->buffers[i]) &&
             guards->found[i].checksum != guards->checksums[i])
             return fail(error, "wrote far outside its buffers, into perfsweep's own memory");
     return true;

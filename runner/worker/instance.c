@@ -1,106 +1,185 @@
 #include "worker/instance.h"
 
-// A launch past these limits fails in ways that look like a crash, so they are checked first.
-static bool check_limits(const DeviceInfo *device, const DeviceLaunch *launch, GError **error) {
-    guint64 threads = 1;
-    for (int axis = 0; axis < 3; axis++) {
-        guint64 grid = launch->grid[axis], block = launch->block[axis];
-        if (block > device->max_block[axis])
-            return fail_case(error, STATUS_INAPPLICABLE, "block[%d] is %u; the device allows %u",
-                             axis + 1, launch->block[axis], device->max_block[axis]);
-        if (grid > device->max_grid[axis] ||
-            (device->max_threads_per_axis && grid * block > device->max_threads_per_axis))
-            return fail_case(error, STATUS_INAPPLICABLE,
-                             "grid[%d] is %u, more than the device allows", axis + 1,
-                             launch->grid[axis]);
-        threads *= block;
+#include "base/text.h"
+#include "store/kernels.h"
+
+// An instance, while it is made.
+typedef struct {
+    Instance *instance;
+    Buffers *buffers;
+    const Binding *binding;
+    char **addresses; // of each buffer, as its launcher sees it
+} Making;
+
+static const char *what_cannot_be_run(const Program *program) {
+    for (guint i = 0; i < program->buffer_count; i++)
+        if (program->buffers[i].contents)
+            return "a buffer with stored contents";
+    for (guint i = 0; i < program->step_count; i++) {
+        if (program->steps[i].kind != STEP_LAUNCH)
+            return "a step that sets or copies memory";
+        if (program->steps[i].attributes)
+            return "launch attributes";
     }
-    if (threads > (guint64)launch->function.max_threads)
-        return fail_case(error, STATUS_INAPPLICABLE,
-                         "a block has %" G_GUINT64_FORMAT " threads; this kernel can have %d",
-                         threads, launch->function.max_threads);
-    size_t shared = (size_t)launch->shared_bytes + (size_t)launch->function.static_shared_bytes;
-    if (shared > device->shared_bytes)
-        return fail_case(error, STATUS_INAPPLICABLE,
-                         "a block needs %zu bytes of shared memory; the device has %zu", shared,
-                         device->shared_bytes);
+    return NULL;
+}
+
+static bool ask(const Making *making, const Request *request, Reply *reply, GError **error) {
+    return ask_launcher(making->instance->device, making->instance->process, request, reply, error);
+}
+
+static bool find_address(const Making *making, guint index, GError **error) {
+    const Memory *memory = &making->buffers->slots[index];
+    making->addresses[index] = memory->data;
+    if (!making->instance->process)
+        return true;
+    bool is_own = making->binding->has_own_workspaces &&
+                  making->instance->program->buffers[index].role == ROLE_WORKSPACE;
+    Request request = {.task = is_own ? TASK_ALLOCATE : TASK_MAP,
+                       .bytes = memory->allocated,
+                       .memory = memory->shared};
+    Reply reply;
+    if (!ask(making, &request, &reply, error))
+        return false;
+    making->addresses[index] = (char *)reply.handle + (memory->data - memory->allocation);
     return true;
 }
 
-static bool bind_launch(Buffers *buffers, void *module, const LaunchSpec *spec,
-                        DeviceLaunch *launch, GError **error) {
-    OpenDevice *device = buffers->device;
-    DeviceError absent = device->ops->find(module, spec->entry, &launch->function);
-    if (absent)
-        return fail_case(error, STATUS_BUILD_FAILED,
-                         "the code has no function '%s' (%s); it must be %s", spec->entry, absent,
-                         device->ops->is_gpu
-                             ? "extern \"C\" __global__"
-                             : "a function that is not static, and extern \"C\" in C++");
-    memcpy(launch->grid, spec->grid, sizeof launch->grid);
-    memcpy(launch->block, spec->block, sizeof launch->block);
-    launch->shared_bytes = spec->shared_bytes;
-    Argument arguments[MOST_ARGUMENTS];
-    for (guint i = 0; i < spec->argument_count; i++) {
-        const ArgumentSpec *argument = &spec->arguments[i];
-        arguments[i] = (Argument){argument->type, argument->value};
-        if (argument->type == TYPE_POINTER)
-            arguments[i].value.pointer = buffers->slots[argument->buffer].data;
-    }
-    return (!device->ops->is_gpu || check_limits(&device->info, launch, error)) &&
-           device_prepare(device, launch, arguments, spec->argument_count, error);
+static bool add_action(const Making *making, Request request, Arguments arguments, Reply *reply,
+                       GError **error) {
+    request.list = (Part){arguments.parameters, arguments.count * sizeof(Parameter)};
+    request.values = (Part){arguments.bytes, arguments.size};
+    if (!ask(making, &request, reply, error))
+        return false;
+    g_ptr_array_add(making->instance->actions, reply->handle);
+    return true;
 }
 
-Instance *instance_new(Buffers *buffers, Modules *modules, const char *code_path,
-                       const LaunchRecord *record, guint copy_count, GError **error) {
+static bool add_restore(const Making *making, guint index, GError **error) {
+    const OpenDevice *device = making->instance->device;
+    Filling filling = buffers_filling(making->buffers, making->instance->program, index);
+    Request request = {.task = TASK_LAUNCH, .is_support = true};
+    request.path = part_of_text(device->support_path);
+    request.names = part_of_text(SUPPORT_NAMES[SUPPORT_FILL]);
+    request.shape = shape_for_elements(&device->info, (guint64)filling.spec->count);
+    return add_action(making, request, FILLING_ARGUMENTS(making->addresses[index], filling),
+                      &(Reply){0}, error);
+}
+
+// With each pointer in its place.
+static guint8 *argument_bytes(const Making *making, const Step *step) {
+    guint8 *bytes = g_memdup2(step->arguments, step->argument_bytes);
+    for (guint i = 0; i < step->pointer_count; i++) {
+        PointerMark mark = step->pointers[i];
+        char *address = making->addresses[mark.target.buffer] + mark.target.offset;
+        memcpy(bytes + mark.at, &address, sizeof address);
+    }
+    return bytes;
+}
+
+static bool add_step(const Making *making, const Step *step, Request request, Reply *reply,
+                     GError **error) {
+    g_autofree guint8 *bytes = argument_bytes(making, step);
+    return add_action(
+        making, request,
+        (Arguments){step->parameter_count, step->parameters, bytes, step->argument_bytes}, reply,
+        error);
+}
+
+static bool add_launch(const Making *making, const Step *step, guint copy, GError **error) {
+    const Binding *binding = making->binding;
+    Request request = {.task = TASK_LAUNCH,
+                       .offset = step->code_offset,
+                       .bytes = step->code_bytes,
+                       .shape = step->shape,
+                       .copy = copy};
+    request.path = part_of_text(step->code ? kernels_blob_path(binding->folder, step->code)
+                                           : binding->code_path);
+    request.names = part_of_text(step->entry);
+    return add_step(making, step, request, &(Reply){0}, error);
+}
+
+static const char *text_or_null(Part text) {
+    return text.size > 1 ? intern(text_printable(text.data)) : NULL;
+}
+
+static bool add_call(const Making *making, GError **error) {
+    Instance *instance = making->instance;
+    const Program *program = instance->program;
+    Request request = {.task = TASK_CALL};
+    request.path =
+        part_of_text(program->library_file ? program->library_file : making->binding->code_path);
+    request.names = (Part){program->library_options->str, program->library_options->len};
+    Reply reply;
+    if (!add_step(making, program->steps, request, &reply, error))
+        return false;
+    instance->kernel_name = text_or_null(reply.kernel_name);
+    instance->version = text_or_null(reply.version);
+    return true;
+}
+
+static bool add_copy(const Making *making, guint copy, GError **error) {
+    Instance *instance = making->instance;
+    const Program *program = instance->program;
+    for (guint i = 0; copy > 0 && i < instance->restore_count; i++)
+        g_ptr_array_add(instance->actions, instance->actions->pdata[i]);
+    if (program->kind == PROGRAM_OF_LIBRARY)
+        return add_call(making, error);
+    for (guint i = 0; i < program->step_count; i++)
+        if (!add_launch(making, &program->steps[i], copy, error))
+            return false;
+    return true;
+}
+
+Instance *instance_new(Buffers *buffers, const Program *program, const Binding *binding,
+                       GError **error) {
+    if (what_cannot_be_run(program)) {
+        fail_case(error, STATUS_INAPPLICABLE, "this perfsweep cannot run a program with %s",
+                  what_cannot_be_run(program));
+        return NULL;
+    }
     g_autoptr(Instance) instance = g_new(Instance, 1);
     *instance = (Instance){
-        .launch_count = record->launch_count,
-        .copy_count = copy_count,
-        .restores = g_new(DeviceLaunch, record->buffer_count),
-        .launches = g_new(DeviceLaunch, (gsize)record->launch_count * copy_count),
+        .device = buffers->device,
+        .process = binding->process,
+        .program = program,
+        .step_count = program->step_count,
+        .copy_count = program->kind == PROGRAM_OF_LIBRARY ? 1 : binding->copies,
+        .actions = g_ptr_array_new(),
     };
-    for (guint i = 0; i < record->buffer_count; i++)
-        if (buffer_needs_restoring(&record->buffers[i]) &&
-            !buffers_prepare_fill(buffers, record, i,
-                                  &instance->restores[instance->restore_count++], error))
+    g_autofree char **addresses = g_new0(char *, program->buffer_count);
+    Making making = {instance, buffers, binding, addresses};
+    for (guint i = 0; i < program->buffer_count; i++) {
+        if (!find_address(&making, i, error))
             return NULL;
-    if (record->library) {
-        instance->library = library_open(buffers, code_path, record, error);
-        return instance->library ? g_steal_pointer(&instance) : NULL;
-    }
-    for (guint i = 0; i < copy_count * record->launch_count; i++) {
-        const LaunchSpec *spec = &record->launches[i % record->launch_count];
-        void *module;
-        if (!modules_load(modules, (CodePlace){code_path, spec->code_offset, spec->code_bytes},
-                          (int)(i / record->launch_count), &module, error) ||
-            !bind_launch(buffers, module, spec, &instance->launches[i], error))
+        if (buffer_needs_restoring(&program->buffers[i]) && !add_restore(&making, i, error))
             return NULL;
     }
+    instance->restore_count = instance->actions->len;
+    for (guint copy = 0; copy < instance->copy_count; copy++)
+        if (!add_copy(&making, copy, error))
+            return NULL;
     return g_steal_pointer(&instance);
 }
 
 void instance_free(Instance *instance) {
-    g_clear_pointer(&instance->library, library_close);
-    g_free(instance->restores);
-    g_free(instance->launches);
+    g_ptr_array_unref(instance->actions);
     g_free(instance);
 }
 
-static DeviceError launch_all(const DeviceOps *ops, DeviceLaunch *launches, guint count) {
-    DeviceError failure = NULL;
-    for (guint i = 0; i < count && !failure; i++)
-        failure = ops->launch(&launches[i]);
-    return failure;
+Sample instance_sample(const Instance *instance, guint turn) {
+    size_t first =
+        (size_t)(turn % instance->copy_count) * (instance->restore_count + instance->step_count);
+    return (Sample){(Action **)instance->actions->pdata + first, instance->restore_count,
+                    instance->step_count};
 }
 
-DeviceError instance_restore(const Instance *instance, const DeviceOps *ops) {
-    return launch_all(ops, instance->restores, instance->restore_count);
-}
-
-DeviceError instance_launch(const Instance *instance, const DeviceOps *ops, guint copy) {
-    if (instance->library)
-        return library_enqueue(instance->library);
-    size_t first = (size_t)(copy % instance->copy_count) * instance->launch_count;
-    return launch_all(ops, instance->launches + first, instance->launch_count);
+bool instance_run(const Instance *instance, GError **error) {
+    Sample sample = instance_sample(instance, 0);
+    Request request = {.task = TASK_RUN};
+    request.list = (Part){sample.actions, (sample.untimed + sample.timed) * sizeof(Action *)};
+    // Another process has a queue of its own.
+    if (instance->process && !device_ok(instance->device->ops->synchronize(), error))
+        return false;
+    return ask_launcher(instance->device, instance->process, &request, &(Reply){0}, error);
 }

@@ -7,29 +7,41 @@ static const StopRule BRIEFLY = {
 typedef struct {
     OpenDevice *device;
     Stopwatch *stopwatch;
-    void *module;
+    const char *code_path;
 } Probe;
 
 // A roof is the best that the device did, so this takes a low quantile and not the centre.
 // Gives NaN if the device has no such kernel.
-static bool best_time(const Probe *probe, const char *entry, const Argument *arguments,
-                      size_t count, double *seconds, GError **error) {
+static bool best_time(const Probe *probe, const char *entry, Arguments arguments, double *seconds,
+                      GError **error) {
+    enum { LOW_QUANTILE = 10 }; // one in so many is below it
+    OpenDevice *device = probe->device;
     DeviceFunction function;
-    DeviceLaunch launch;
+    Action *action;
     *seconds = NAN;
-    if (probe->device->ops->find(probe->module, entry, &function))
+    if (modules_find(&device->launcher.modules, (CodePlace){probe->code_path}, entry, &function)
+            .kind)
         return true;
-    g_autofree double *ns = g_new(double, MOST_ROUNDS);
-    g_autofree double *launches = g_new(double, MOST_TIMED_LAUNCHES);
-    Instance instance = {.launch_count = 1, .copy_count = 1, .launches = &launch};
-    Timed contender = {&instance, ns, launches};
-    if (!device_prepare_spread(probe->device, &launch, function, G_MAXUINT32, arguments, count,
-                               error) ||
-        !device_ok(probe->device->ops->launch(&launch), error) ||
-        !stopwatch_time(probe->stopwatch, &contender, 1, GOAL_TIMES, &BRIEFLY, error))
+    if (!fault_ok(action_new_launch(device->ops, function,
+                                    shape_for_elements(&device->info, G_MAXUINT32), arguments,
+                                    &action),
+                  error))
         return false;
-    sort_numbers(ns, contender.count);
-    *seconds = fmax(ns[contender.count / 10], 1) * 1e-9;
+    g_autoptr(GPtrArray) actions = g_ptr_array_new_with_free_func((GDestroyNotify)action_free);
+    g_autoptr(GPtrArray) instances = g_ptr_array_new();
+    Instance instance = {device, .step_count = 1, .copy_count = 1, .actions = actions};
+    g_ptr_array_add(actions, action);
+    g_ptr_array_add(instances, &instance);
+    if (!instance_run(&instance, error))
+        return false;
+    g_autoptr(GPtrArray) samples = stopwatch_time(probe->stopwatch, instances, 1, GOAL_TIMES,
+                                                  &BRIEFLY, &(Circumstances){0}, error);
+    if (!samples)
+        return false;
+    const Series *series = samples->pdata[0];
+    g_autofree double *ns = g_memdup2(series->ns, (gsize)series->count * sizeof(double));
+    sort_numbers(ns, series->count);
+    *seconds = fmax(ns[series->count / LOW_QUANTILE], 1) * 1e-9;
     return true;
 }
 
@@ -65,15 +77,16 @@ static bool measure_bandwidth(const Probe *probe, void *memory, size_t largest, 
     return true;
 }
 
-bool measure_peaks(OpenDevice *device, Stopwatch *stopwatch, void *module, json_object *reply,
+bool measure_peaks(Stopwatch *stopwatch, const char *code_path, json_object *reply,
                    GError **error) {
-    Probe probe = {device, stopwatch, module};
+    OpenDevice *device = stopwatch->device;
+    Probe probe = {device, stopwatch, code_path};
     size_t largest =
         MIN(device->ops->is_gpu ? GPU_SET : LARGEST_CPU_SET, device->info.memory_bytes / 8);
     void *memory;
     json_object *flops = json_object_new_object();
     json_set(reply, "flops", flops);
-    return device_allocate(device, largest, &memory, error) &&
+    return device_allocate(device, largest, &memory, NULL, error) &&
            measure_flops(&probe, memory, flops, error) &&
            measure_bandwidth(&probe, memory, largest, json_add_array(reply, "bandwidth"), error) &&
            device_ok(device->ops->release(memory, largest), error);

@@ -1,9 +1,7 @@
-// Measures a device's roofs, for devices that the hardware table does not list.
+// Measures a device's rates of arithmetic and its bandwidth, for a roofline.
 #pragma once
 
-#include "worker/timing.h"
+#include "worker/stopwatch.h"
 
-// Adds to `reply` the members "flops", by type, and "bandwidth": a list of working-set sizes with
-// their rates, in the stopwatch's cache mode.
-bool measure_peaks(OpenDevice *device, Stopwatch *stopwatch, void *module, json_object *reply,
-                   GError **error);
+// `code_path` is kernels/peaks.c, built. Adds "flops" and "bandwidth" to the reply.
+bool measure_peaks(Stopwatch *stopwatch, const char *code_path, json_object *reply, GError **error);

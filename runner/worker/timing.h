@@ -1,17 +1,10 @@
-// The one timing loop. It takes a group of kernels over shared buffers and launches each once a
-// round, in a new random order, until the rule says stop. It allocates nothing.
+// The one timing loop. It gives each kernel of a group one turn a round, in a new random order,
+// until the rule says stop. Where the samples come from is the source's business: the device, the
+// sides' processes, or a tool that times itself.
 #pragma once
 
+#include "base/base.h"
 #include "stats/stopping.h"
-#include "worker/instance.h"
-
-typedef struct Stopwatch Stopwatch;
-
-// Reads `flush_bytes` before each sample; zero leaves the cache warm. Calibrates its timer,
-// unless that is `known`.
-Stopwatch *stopwatch_new(OpenDevice *device, size_t flush_bytes, double empty_kernel_ns,
-                         const Timer *known, GError **error);
-const Timer *stopwatch_timer(const Stopwatch *stopwatch);
 
 typedef enum {
     GOAL_TIMES,   // every kernel's time, to the rule's precision
@@ -21,13 +14,21 @@ typedef enum {
 } Goal;
 
 typedef struct {
-    const Instance *instance;
-    // Warm-up is left out of both.
-    double *ns;       // the best launch of each round; room for MOST_ROUNDS
-    double *launches; // room for MOST_TIMED_LAUNCHES
-    int count, launch_count;
-    bool out; // of a race
-} Timed;
+    int kernel;   // its place in the group
+    guint number; // rises from one of its turns to the next
+} Turn;
 
-bool stopwatch_time(Stopwatch *stopwatch, Timed *group, int size, Goal goal, const StopRule *rule,
-                    GError **error);
+enum { MOST_TURNS_AT_ONCE = 256 };
+
+typedef struct {
+    // Takes the turns in order, and gives the time of each.
+    bool (*take)(void *context, const Turn *turns, int count, double *ns, GError **error);
+    void *context;
+    Timer timer;
+    guint copies;     // of each kernel's code, among which the turns rotate
+    bool may_warm_up; // so that early rounds are dropped while the times fall
+} SampleSource;
+
+// Gives a Series for each kernel, without the warm-up. The caller frees the array.
+GPtrArray *time_rounds(const SampleSource *source, int size, Goal goal, const StopRule *rule,
+                       GError **error);

@@ -1,10 +1,9 @@
 #include "worker/worker.h"
 
 #include "base/child.h"
-#include "device/conditions.h"
 #include "device/registry.h"
-#include "worker/check.h"
 #include "worker/identify.h"
+#include "worker/later_checks.h"
 #include "worker/peaks.h"
 
 const Field TIMER_FIELDS[] = {
@@ -15,13 +14,11 @@ const Field TIMER_FIELDS[] = {
 };
 
 const Field STOP_RULE_FIELDS[] = {
-    FIELD(StopRule, threshold, NUMBER),
-    FIELD(StopRule, risk, NUMBER),
-    FIELD(StopRule, precision, NUMBER),
-    FIELD(StopRule, budget_s, NUMBER),
-    FIELD(StopRule, limit_s, NUMBER),
-    FIELD(StopRule, is_glance, FLAG),
-    {0},
+    FIELD(StopRule, threshold, NUMBER),        FIELD(StopRule, risk, NUMBER),
+    FIELD(StopRule, precision, NUMBER),        FIELD(StopRule, budget_s, NUMBER),
+    FIELD(StopRule, limit_s, NUMBER),          FIELD(StopRule, is_glance, FLAG),
+    FIELD(StopRule, least_rounds, INTEGER),    FIELD(StopRule, most_rounds, INTEGER),
+    FIELD(StopRule, patience_rounds, INTEGER), {0},
 };
 
 const Field CHECK_FIELDS[] = {
@@ -31,20 +28,12 @@ const Field CHECK_FIELDS[] = {
     {0},
 };
 
-// After a timing, a kernel is checked twice, and then more while that is cheap: a race may spoil
-// only some launches. Cheap is a share of the timing, or of the budget.
-enum { LEAST_LATER_CHECKS = 2, MOST_LATER_CHECKS = 24 };
-static const double LATER_CHECKS_SHARE = 0.1, LATER_CHECKS_BUDGET_SHARE = 0.01;
-
 typedef struct {
     OpenDevice device;
     Buffers buffers;
-    Modules *modules;
-    Modules *lasting; // never trimmed
     Guards *guards;
     Checker *checker;
-    Stopwatch *stopwatch;
-    Conditions *conditions;
+    Stopwatch stopwatch;
 } Worker;
 
 static bool load_binding(Worker *worker, json_object *request, int *count, GError **error) {
@@ -72,20 +61,21 @@ static bool list_devices(void *state, json_object *request, json_object *reply, 
 static bool attach(void *state, json_object *request, json_object *reply G_GNUC_UNUSED,
                    GError **error) {
     Worker *worker = state;
-    int count, index = (int)json_get_integer(request, "index");
+    OpenDevice *device = &worker->device;
+    int count;
+    device->index = (int)json_get_integer(request, "index");
+    device->binding_path = device_module_path(device_kind_named(json_get_text(request, "kind")));
     if (!load_binding(worker, request, &count, error) ||
-        !device_ok(worker->device.ops->describe(index, &worker->device.info), error))
+        !device_ok(device->ops->describe(device->index, &device->info), error))
         return false;
-    worker->conditions = conditions_watch(&worker->device.info);
-    return device_ok(worker->device.ops->attach(index), error);
+    worker->stopwatch.watch = conditions_watch(&device->info);
+    launcher_start(&device->launcher, device->ops, &device->info);
+    return device_ok(device->ops->attach(device->index), error);
 }
 
 static bool set_up(void *state, json_object *request, json_object *reply, GError **error) {
     Worker *worker = state;
-    void *support;
-    if (!modules_load(worker->lasting, (CodePlace){json_get_text(request, "support")}, 0, &support,
-                      error) ||
-        !device_find_support(&worker->device, support, error))
+    if (!device_load_support(&worker->device, json_get_text(request, "support"), error))
         return false;
     worker->guards = guards_new(&worker->buffers, error);
     worker->checker = worker->guards ? checker_new(&worker->buffers, worker->guards, error) : NULL;
@@ -93,68 +83,39 @@ static bool set_up(void *state, json_object *request, json_object *reply, GError
         return worker->checker;
     Timer known;
     fields_from_json(TIMER_FIELDS, &known, json_get(request, "timer"));
-    worker->stopwatch = stopwatch_new(
-        &worker->device, (size_t)json_get_integer(request, "flush_bytes"),
-        json_get_number(request, "empty_kernel_ns"), isnan(known.tick_ns) ? NULL : &known, error);
-    if (worker->stopwatch)
-        json_set(reply, "timer", fields_to_json(TIMER_FIELDS, stopwatch_timer(worker->stopwatch)));
-    return worker->stopwatch;
+    if (!stopwatch_start(&worker->stopwatch, (size_t)json_get_integer(request, "flush_bytes"),
+                         json_get_number(request, "empty_kernel_ns"),
+                         isnan(known.tick_ns) ? NULL : &known, error))
+        return false;
+    json_set(reply, "timer", fields_to_json(TIMER_FIELDS, &worker->stopwatch.timer));
+    return true;
 }
 
 static bool find_peaks(void *state, json_object *request, json_object *reply, GError **error) {
     Worker *worker = state;
-    void *module;
-    return modules_load(worker->modules, (CodePlace){json_get_text(request, "code")}, 0, &module,
-                        error) &&
-           measure_peaks(&worker->device, worker->stopwatch, module, reply, error);
+    return measure_peaks(&worker->stopwatch, json_get_text(request, "code"), reply, error);
 }
 
-// The kernels of a request, ready to launch.
+// A request about kernels, while it is answered.
 typedef struct {
-    GPtrArray *records, *instances;
-} Group;
+    Worker *worker;
+    json_object *request, *reply;
+    guint copies;
+    Group group;
+} Job;
 
-static void group_clear(Group *lineup) {
-    g_ptr_array_unref(lineup->records);
-    g_ptr_array_unref(lineup->instances);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Group, group_clear)
-
-static bool line_up(Worker *worker, json_object *request, guint copies, Group *lineup,
-                    GError **error) {
-    json_object *kernels = json_get(request, "kernels");
-    lineup->records = g_ptr_array_new_with_free_func((GDestroyNotify)launch_record_free);
-    lineup->instances = g_ptr_array_new_with_free_func((GDestroyNotify)instance_free);
-    if (!modules_trim(worker->modules, error))
-        return false;
-    for (size_t i = 0; i < json_length(kernels); i++) {
-        LaunchRecord *record = launch_record_parse(
-            json_object_get_string(json_get(json_at(kernels, i), "launch")), error);
-        if (!record)
-            return false;
-        g_ptr_array_add(lineup->records, record);
-        if (!buffers_reserve(&worker->buffers, record, error))
-            return false;
+// A failure that is the case's own goes back with its status, and the worker stays.
+static bool do_with_group(Job job, bool (*work)(Job *job, GError **error), GError **error) {
+    bool succeeded = group_open(&job.group, &job.worker->buffers, json_get(job.request, "kernels"),
+                                job.copies, json_get_integer(job.request, "backwards"), error) &&
+                     work(&job, error);
+    if (succeeded)
+        return group_close(&job.group, error);
+    if (is_case_error(*error) && group_close(&job.group, NULL)) {
+        json_set_text(job.reply, "status", STATUS_NAMES[(*error)->code]);
+        json_set_integer(job.reply, "has_other_output", evidence_of(*error)->has_other_output);
     }
-    // The order of loading decides where code lands, so a confirmation reverses it.
-    bool backwards = json_get_integer(request, "backwards");
-    for (guint done = 0, count = lineup->records->len; done < count; done++) {
-        guint i = backwards ? count - 1 - done : done;
-        Instance *instance = instance_new(&worker->buffers, worker->modules,
-                                          json_get_text(json_at(kernels, i), "code"),
-                                          lineup->records->pdata[i], copies, error);
-        if (!instance)
-            return false;
-        g_ptr_array_insert(lineup->instances, backwards ? 0 : -1, instance);
-    }
-    return true;
-}
-
-// A failure that is the case's own goes back with its status.
-static bool answer(bool succeeded, json_object *reply, GError **error) {
-    if (!succeeded && (*error)->domain == CASE_ERROR)
-        json_set_text(reply, "status", STATUS_NAMES[(*error)->code]);
-    return succeeded;
+    return false;
 }
 
 static Check check_asked_of(json_object *request, guint kernel) {
@@ -164,121 +125,96 @@ static Check check_asked_of(json_object *request, guint kernel) {
     return check;
 }
 
-static bool check_kernel(void *state, json_object *request, json_object *reply, GError **error) {
-    Worker *worker = state;
-    g_auto(Group) lineup = {0};
-    if (!line_up(worker, request, 1, &lineup, error))
-        return answer(false, reply, error);
-    const Instance *instance = lineup.instances->pdata[0];
-    const LaunchRecord *record = lineup.records->pdata[0];
-    json_set_text(reply, "kernel_name",
-                  instance->library ? library_kernel_name(instance->library) : NULL);
-    Check check = check_asked_of(request, 0);
-    bool starts_on_other_inputs =
-        json_get_integer(request, "after_other_inputs") && !instance->library;
-    if (starts_on_other_inputs &&
-        !checker_launch_on_other_inputs(worker->checker, instance, record, error))
-        return answer(false, reply, error);
-    if (!checker_run(worker->checker, instance, record, &check, 0, error)) {
-        json_set_integer(reply, "has_other_output", checker_found_other_output(worker->checker));
-        return answer(false, reply, error);
-    }
-    g_autoptr(GString) sample = g_string_new(NULL);
-    if (json_get_integer(request, "sample_output") &&
-        !checker_sample_output(worker->checker, record, &check, sample, error))
+static bool tell_of_instance(const Instance *instance, json_object *reply, GError **error) {
+    json_set_text(reply, "kernel_name", instance->kernel_name);
+    json_set_text(reply, "version", instance->version);
+    if (!instance->process)
+        return true;
+    Reply used;
+    if (!ask_launcher(instance->device, instance->process, &(Request){.task = TASK_FILES}, &used,
+                      error))
         return false;
-    json_set_text(reply, "output_sample", sample->len ? sample->str : NULL);
-    if (!json_get_integer(request, "twice"))
+    json_set_text(reply, "libraries", used.libraries.data);
+    json_set_text(reply, "data_files", used.files.data);
+    json_set_integer(reply, "runs_programs", used.runs_programs);
+    return true;
+}
+
+static bool check_only_kernel(Job *job, GError **error) {
+    Checker *checker = job->worker->checker;
+    const Instance *instance = job->group.instances->pdata[0];
+    Check check = check_asked_of(job->request, 0);
+    bool starts_on_other_inputs = json_get_integer(job->request, "after_other_inputs") &&
+                                  instance->program->kind != PROGRAM_OF_LIBRARY;
+    if (starts_on_other_inputs && !checker_launch_on_other_inputs(checker, instance, error))
+        return false;
+    if (!checker_run(checker, instance, &check, 0, error) ||
+        !tell_of_instance(instance, job->reply, error))
+        return false;
+    g_autoptr(GString) sample = g_string_new(NULL);
+    if (json_get_integer(job->request, "sample_output") &&
+        !checker_sample_output(checker, instance->program, &check, sample, error))
+        return false;
+    json_set_text(job->reply, "output_sample", sample->len ? sample->str : NULL);
+    if (!json_get_integer(job->request, "twice"))
         return true;
     if (check.kind == CHECK_DEFINES)
         check = (Check){CHECK_MATCHES, check.tolerance, .against_kernel = true};
-    bool holds = checker_run(worker->checker, instance, record, &check, 1, error);
+    bool holds = checker_run(checker, instance, &check, 1, error);
     g_prefix_error(error, "on its second launch: ");
-    return answer(holds, reply, error);
-}
-
-// A library's first call may load code and wait for the device, which a closed gate would stall.
-static bool wake_libraries(const Group *lineup, const DeviceOps *ops, GError **error) {
-    FOR_EACH (Instance, instance, lineup->instances)
-        if (instance->library && !(device_ok(instance_restore(instance, ops), error) &&
-                                   device_ok(instance_launch(instance, ops, 0), error) &&
-                                   device_ok(ops->synchronize(), error)))
-            return false;
-    return true;
-}
-
-// The kernels differ only in their workspaces, so this record names every buffer.
-static const LaunchRecord *record_with_most_buffers(const Group *lineup) {
-    const LaunchRecord *most = lineup->records->pdata[0];
-    FOR_EACH (const LaunchRecord, record, lineup->records)
-        most = record->buffer_count > most->buffer_count ? record : most;
-    return most;
-}
-
-static bool check_repeatedly(Worker *worker, const Instance *instance, const LaunchRecord *record,
-                             const Check *check, int least_checks, double spare_s, GError **error) {
-    double until_s = seconds_now() + spare_s;
-    for (int done = 0; done < MOST_LATER_CHECKS; done++) {
-        if (done >= least_checks && seconds_now() > until_s)
-            break;
-        if (!checker_run(worker->checker, instance, record, check, done + 1, error))
-            return false;
-    }
-    return true;
-}
-
-// Results that a workspace keeps from launch to launch are right only while the inputs stay.
-static bool check_workspaces(Worker *worker, const Instance *instance, const LaunchRecord *record,
-                             const Check *check, GError **error) {
-    bool can_keep = false;
-    for (guint i = 0; i < record->buffer_count; i++)
-        can_keep |= record->buffers[i].role == ROLE_WORKSPACE &&
-                    !buffer_needs_restoring(&record->buffers[i]);
-    // A library may keep what it has made of its inputs, such as packed weights.
-    if (!can_keep || instance->library)
-        return true;
-    bool holds = checker_launch_on_other_inputs(worker->checker, instance, record, error) &&
-                 checker_run(worker->checker, instance, record, check, 1, error);
-    g_prefix_error(error, "after a launch on other inputs: ");
     return holds;
 }
 
-// On the very instances that were timed, with all the state that they have gathered.
-static bool check_after_timing(Worker *worker, json_object *request, const Group *lineup,
-                               const StopRule *rule, double timing_s, GError **error) {
-    const LaunchRecord *widest = record_with_most_buffers(lineup);
-    if (!guards_inspect(worker->guards, widest, error) ||
-        !guards_inspect_expected(worker->guards, widest, error))
-        return false;
-    bool is_very_slow = timing_s > rule->limit_s / 2;
-    int least_checks = rule->is_glance || is_very_slow ? 1 : LEAST_LATER_CHECKS;
-    double spare_s =
-        fmax(LATER_CHECKS_SHARE * timing_s, LATER_CHECKS_BUDGET_SHARE * rule->budget_s);
-    FOR_EACH (const Instance, instance, lineup->instances) {
-        const LaunchRecord *record = lineup->records->pdata[instance_index];
-        Check check = check_asked_of(request, instance_index);
-        if (check.kind == CHECK_RUNS)
-            continue;
-        // The new kernel is the last. The old one passed all this when it was new.
-        bool is_in_question = instance_index + 1 == lineup->instances->len && !rule->is_glance;
-        if (!check_repeatedly(worker, instance, record, &check, least_checks,
-                              is_in_question ? spare_s : -1, error))
+static bool check_kernel(void *state, json_object *request, json_object *reply, GError **error) {
+    return do_with_group((Job){state, request, reply, .copies = 1}, check_only_kernel, error);
+}
+
+// A library's first call may load code and wait for the device, which a closed gate would stall.
+static bool wake_libraries(const Group *group, GError **error) {
+    FOR_EACH (const Instance, instance, group->instances)
+        if (instance->program->kind == PROGRAM_OF_LIBRARY && !instance_run(instance, error))
             return false;
-        if (is_in_question && !check_workspaces(worker, instance, record, &check, error))
-            return false;
-    }
     return true;
 }
 
 // As raw bytes, so that the coordinator judges exactly the numbers that stopped the loop.
-static void add_samples(json_object *reply, const Timed *group, int size) {
-    json_object *samples = json_add_array(reply, "samples");
-    for (const Timed *each = group; each < group + size; each++) {
-        g_autofree char *encoded = g_base64_encode((const guchar *)each->launches,
-                                                   (gsize)each->launch_count * sizeof(double));
-        json_object_array_add(samples, json_object_new_string(encoded));
+static void add_samples(json_object *reply, GPtrArray *samples) {
+    json_object *list = json_add_array(reply, "samples");
+    FOR_EACH (const Series, series, samples) {
+        g_autofree char *encoded = g_base64_encode((const guchar *)series->launches,
+                                                   (gsize)series->launch_count * sizeof(double));
+        json_object_array_add(list, json_object_new_string(encoded));
     }
-    json_set_integer(reply, "tries", group->launch_count / group->count);
+    const Series *first = samples->pdata[0];
+    json_set_integer(reply, "tries", first->launch_count / first->count);
+}
+
+static bool time_and_check(Job *job, GError **error) {
+    Worker *worker = job->worker;
+    const Group *group = &job->group;
+    if (!guards_arm(worker->guards, group_widest_program(group), true, error) ||
+        !wake_libraries(group, error))
+        return false;
+    StopRule rule;
+    fields_from_json(STOP_RULE_FIELDS, &rule, json_get(job->request, "rule"));
+    Circumstances seen;
+    g_autoptr(GPtrArray) samples =
+        stopwatch_time(&worker->stopwatch, group->instances, job->copies,
+                       (Goal)json_get_integer(job->request, "goal"), &rule, &seen, error);
+    if (!samples)
+        return false;
+    json_set_number(job->reply, "seconds", seen.seconds);
+    json_set_number(job->reply, "waited_s", seen.waited_s);
+    json_set_integer(job->reply, "conditions", seen.conditions);
+    add_samples(job->reply, samples);
+
+    g_autofree Check *checks = g_new(Check, samples->len);
+    for (guint i = 0; i < samples->len; i++)
+        checks[i] = check_asked_of(job->request, i);
+    bool holds = check_after_timing(worker->checker, worker->guards, group, checks, &rule,
+                                    seen.seconds, error);
+    g_prefix_error(error, "after it was timed: ");
+    return holds;
 }
 
 static guint copies_for(const Worker *worker, Goal goal) {
@@ -288,37 +224,9 @@ static guint copies_for(const Worker *worker, Goal goal) {
     return goal == GOAL_HEAT ? HEAT_COPIES : CPU_COPIES;
 }
 
-static bool time_group(void *state, json_object *request, json_object *reply, GError **error) {
-    Worker *worker = state;
-    g_auto(Group) lineup = {0};
-    Goal goal = (Goal)json_get_integer(request, "goal");
-    if (!line_up(worker, request, copies_for(worker, goal), &lineup, error) ||
-        !guards_arm(worker->guards, record_with_most_buffers(&lineup), true, error) ||
-        !wake_libraries(&lineup, worker->device.ops, error))
-        return answer(false, reply, error);
-
-    int size = (int)lineup.instances->len;
-    g_autofree Timed *group = g_new(Timed, size);
-    g_autofree double *ns = g_new(double, (gsize)size *MOST_ROUNDS);
-    g_autofree double *launches = g_new(double, (gsize)size *MOST_TIMED_LAUNCHES);
-    for (int i = 0; i < size; i++)
-        group[i] = (Timed){lineup.instances->pdata[i], ns + (size_t)i * MOST_ROUNDS,
-                           launches + (size_t)i * MOST_TIMED_LAUNCHES};
-    StopRule rule;
-    fields_from_json(STOP_RULE_FIELDS, &rule, json_get(request, "rule"));
-    conditions_reset(worker->conditions);
-    double start_s = seconds_now();
-    if (!stopwatch_time(worker->stopwatch, group, size, goal, &rule, error))
-        return answer(false, reply, error);
-    double timing_s = seconds_now() - start_s;
-    json_set_number(reply, "seconds", timing_s);
-    json_set_number(reply, "waited_s", conditions_waited_s(worker->conditions));
-    json_set_text(reply, "conditions", conditions_seen(worker->conditions));
-    add_samples(reply, group, size);
-
-    bool holds = check_after_timing(worker, request, &lineup, &rule, timing_s, error);
-    g_prefix_error(error, "after it was timed: ");
-    return answer(holds, reply, error);
+static bool time_kernels(void *state, json_object *request, json_object *reply, GError **error) {
+    guint copies = copies_for(state, (Goal)json_get_integer(request, "goal"));
+    return do_with_group((Job){state, request, reply, copies}, time_and_check, error);
 }
 
 void worker_main(void) {
@@ -328,13 +236,11 @@ void worker_main(void) {
         {"set up", set_up},
         {"peaks", find_peaks},
         {"check", check_kernel},
-        {"time", time_group},
+        {"time", time_kernels},
         {0},
     };
     static Worker worker;
-    worker.device.random = g_rand_new();
     worker.buffers.device = &worker.device;
-    worker.modules = modules_new(&worker.device);
-    worker.lasting = modules_new(&worker.device);
+    worker.stopwatch.device = &worker.device;
     child_serve(jobs, &worker);
 }

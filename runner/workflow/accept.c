@@ -117,8 +117,11 @@ static bool consider(Update *update, const Result *result, GError **error) {
     }
     if (result->kernel)
         g_hash_table_add(update->kernels, (char *)result->kernel);
+    // A row that only stored times could judge is paired from now on.
+    bool gains_kernel = old && !old->kernel && result->kernel &&
+                        comparison.method == METHOD_STORED && !result->known_failure;
     if (acceptance->mode == ACCEPT_GAINS && comparison.verdict != VERDICT_ADDED &&
-        comparison.verdict != VERDICT_IMPROVED) {
+        comparison.verdict != VERDICT_IMPROVED && !gains_kernel) {
         // A row of format 1 gets its sample from the first run that passes.
         if (old && !old->output_sample && comparison.method != METHOD_NONE &&
             !result->known_failure)
@@ -202,6 +205,7 @@ static void describe_suite(Update *update) {
             run_add_suite(baseline, &(SuiteInfo){.name = now.name,
                                                  .problem_names = update->suite->problem_names,
                                                  .config_names = update->suite->config_names});
+        now.software = update->suite->software;
         now.problem_names = kept->problem_names;
         now.config_names = kept->config_names;
         *kept = now;

@@ -40,7 +40,7 @@ typedef struct {
 typedef struct {
     enum { BEFORE_CHANGE, AFTER_CHANGE, SKIPPED } finding;
     const char *words; // the change, or why the commit is skipped
-} Step;
+} Trial;
 
 static void attempt_free(Attempt *attempt) {
     g_clear_pointer(&attempt->summary, summary_free);
@@ -60,7 +60,8 @@ static Attempt *attempt_commit(const Settings *settings, const char *commit, GEr
         attempt->unusable = intern(unusable->message);
         return g_steal_pointer(&attempt);
     }
-    if (!pipeline_run(attempt->session, error) || !run_save(attempt->session->run, error))
+    if (!pipeline_run(attempt->session, (RunListener){0}, error) ||
+        !run_save(attempt->session->run, error))
         return NULL;
     attempt->summary = summary_new(attempt->session->run);
     return write_reports(attempt->summary, false, error) ? g_steal_pointer(&attempt) : NULL;
@@ -77,48 +78,48 @@ static Breakage breakage_of(const Summary *summary, const Comparison *comparison
     return has_other_output ? BREAKAGE_OF_OUTPUT : BREAKAGE_NONE;
 }
 
-static Step skipped_step(const Attempt *attempt) {
+static Trial skipped_step(const Attempt *attempt) {
     const Summary *summary = attempt->summary;
     if (!summary)
-        return (Step){SKIPPED, attempt->unusable};
+        return (Trial){SKIPPED, attempt->unusable};
     const Trouble *gravest = summary->troubles->len ? summary->troubles->pdata[0] : NULL;
-    return (Step){SKIPPED, gravest ? gravest->note : summary->headline};
+    return (Trial){SKIPPED, gravest ? gravest->note : summary->headline};
 }
 
-static Step judge_breakage(const Attempt *attempt, Breakage sought) {
+static Trial judge_breakage(const Attempt *attempt, Breakage sought) {
     const Summary *summary = attempt->summary;
     if (sought == BREAKAGE_OF_SUITE)
-        return (Step){summary ? BEFORE_CHANGE : AFTER_CHANGE, attempt->unusable};
+        return (Trial){summary ? BEFORE_CHANGE : AFTER_CHANGE, attempt->unusable};
     if (!summary)
         return skipped_step(attempt);
     FOR_EACH (const Comparison, comparison, summary->run->comparisons)
         if (breakage_of(summary, comparison) == sought)
-            return (Step){AFTER_CHANGE, comparison->note};
-    return summary->gate.statuses[STATUS_OK] ? (Step){BEFORE_CHANGE} : skipped_step(attempt);
+            return (Trial){AFTER_CHANGE, comparison->note};
+    return summary->gate.statuses[STATUS_OK] ? (Trial){BEFORE_CHANGE} : skipped_step(attempt);
 }
 
-static Step judge_time(const Attempt *attempt, Sought sought) {
+static Trial judge_time(const Attempt *attempt, Sought sought) {
     const Summary *summary = attempt->summary;
     if (!summary)
         return skipped_step(attempt);
     GPtrArray *changes = sought == SOUGHT_SLOWDOWN ? summary->regressions : summary->improvements;
     if (changes->len)
-        return (Step){AFTER_CHANGE, words_change(((Comparison *)changes->pdata[0])->change_pct)};
+        return (Trial){AFTER_CHANGE, words_change(((Comparison *)changes->pdata[0])->change_pct)};
     const Gate *gate = &summary->gate;
     // The gate passes an undecided case that may be faster.
     if (sought == SOUGHT_SPEED_UP && gate->cases[VERDICT_INCONCLUSIVE])
-        return (Step){SKIPPED, "it is inconclusive"};
+        return (Trial){SKIPPED, "it is inconclusive"};
     bool is_settled = gate->exit_code != EXIT_CANNOT_SAY && !summary->troubles->len;
-    return is_settled ? (Step){BEFORE_CHANGE} : skipped_step(attempt);
+    return is_settled ? (Trial){BEFORE_CHANGE} : skipped_step(attempt);
 }
 
-static Step judge(const Attempt *attempt, const Target *target) {
+static Trial judge(const Attempt *attempt, const Target *target) {
     return target->sought == SOUGHT_BREAKAGE ? judge_breakage(attempt, target->breakage)
                                              : judge_time(attempt, target->sought);
 }
 
 // Prints the step, and keeps it if it shows the change.
-static void note_step(Bisection *found, const Attempt *attempt, Step step) {
+static void note_step(Bisection *found, const Attempt *attempt, Trial step) {
     bool is_speed_up = found->sought == SOUGHT_SPEED_UP;
     const char *commit = attempt->settings.at, *finding = is_speed_up ? "not faster" : "good";
     if (step.finding == SKIPPED) {
@@ -191,7 +192,7 @@ static bool narrow(const Settings *settings, const Target *target, Bisection *fo
         g_autoptr(Attempt) attempt = commit ? attempt_commit(settings, commit, error) : NULL;
         if (!attempt)
             return !*error;
-        Step step = judge(attempt, target);
+        Trial step = judge(attempt, target);
         const char *code = code_of(attempt, NULL);
         note_step(found, attempt, step);
         g_hash_table_insert(code_by_commit, (char *)commit, (char *)code);
@@ -319,7 +320,7 @@ bool bisect(const Settings *asked, const char *good, const char *bad, Bisection 
     if (!targets)
         return false;
     if (!targets->len) {
-        Step step = judge_time(last, SOUGHT_SLOWDOWN);
+        Trial step = judge_time(last, SOUGHT_SLOWDOWN);
         if (step.finding == SKIPPED)
             return fail(error, "%s cannot be compared with %s: %s", bad, good, step.words);
         note_step(found, last, step);
@@ -331,7 +332,7 @@ bool bisect(const Settings *asked, const char *good, const char *bad, Bisection 
     const Comparison *followed = target->comparison;
     found->sought = target->sought;
     print_choice(targets);
-    Step step = judge(last, target);
+    Trial step = judge(last, target);
     if (followed) {
         found->case_id = followed->key.id;
         step.words = target->sought == SOUGHT_BREAKAGE ? followed->note : step.words;

@@ -94,7 +94,8 @@ static void show_progress(const ArrayJob *job, Progress *progress) {
 }
 
 static bool wait_for(const ArrayJob *job, const char *id, GError **error) {
-    g_autoptr(Progress) progress = progress_new(intern_printf("Slurm job %s", id), 0, false);
+    g_auto(Progress) progress =
+        progress_begin(intern_printf("Slurm job %s", id), 0, print_progress);
     signal(SIGINT, note_interruption);
     signal(SIGTERM, note_interruption);
     double pause_s = FIRST_POLL_S, heard_s = seconds_now();
@@ -112,7 +113,7 @@ static bool wait_for(const ArrayJob *job, const char *id, GError **error) {
                         "Slurm does not answer (%s); job %s may still be running, and --resume "
                         "waits for it again",
                         silence->message, id);
-        show_progress(job, progress);
+        show_progress(job, &progress);
         for (double until_s = seconds_now() + pause_s; !interrupted && seconds_now() < until_s;)
             g_usleep(G_USEC_PER_SEC / 10);
         pause_s = fmin(pause_s * 1.2, LAST_POLL_S);

@@ -17,6 +17,7 @@ BENCHMARKS = {
     "time_to_verdict": ("gpu_peers", True),
     "false_alarms": ("verdicts", False),
     "planted_slowdowns": ("verdicts", False),
+    "through_a_library": ("verdicts", False),
     "campaign": ("planted_faults", False),
     "kernel_tuner_sweep": ("kernel_tuner_peer", True),
     "harness_cost": ("scale", False),

@@ -49,9 +49,9 @@ def neighbour(device):
             process.wait()
 
 
-def work_for(scratch, device, cases, slowdown_pct):
+def work_for(scratch, device, cases, slowdown_pct, options):
     """The extra work that slows each case by that much, scaled down from a large, easily measured step."""
-    probe = trials(scratch, device, cases, padding=1, work=dict.fromkeys(cases, 1.2))
+    probe = trials(scratch, device, cases, *options, padding=1, work=dict.fromkeys(cases, 1.2))
     changes = {case_of(row): float(row["change_pct"]) for row in probe.table("comparison")}
     return {
         case: 1 + 0.2 * slowdown_pct / change
@@ -60,14 +60,14 @@ def work_for(scratch, device, cases, slowdown_pct):
     }
 
 
-def false_alarms(scratch, device, seed):
+def false_alarms(scratch, device, seed, options=()):
     on_cpu = device == "cpu"
     cases, runs = draw_cases(device, 6 if on_cpu else 40, seed), 50 if on_cpu else 20
-    trials(scratch, device, cases, "--accept")
+    trials(scratch, device, cases, *options, "--accept")
     red, rows, seconds = 0, [], 0
     with neighbour(device):
         for padding in range(1, runs + 1):
-            run = trials(scratch, device, cases, padding=padding)
+            run = trials(scratch, device, cases, *options, padding=padding)
             red += run.exit_code != 0
             rows += run.table("comparison")
             seconds += run.wall_s
@@ -85,20 +85,20 @@ def false_alarms(scratch, device, seed):
     )
 
 
-def planted_slowdowns(scratch, device, seed):
+def planted_slowdowns(scratch, device, seed, options=()):
     on_cpu = device == "cpu"
     planted, wanted, runs = (6, 95, 10) if on_cpu else (2, 99, 10)
     cases = draw_cases(device, 6 if on_cpu else 30, seed)
-    first = trials(scratch, device, cases, "--no-baseline")
+    first = trials(scratch, device, cases, *options, "--no-baseline")
     cases = [
         case_of(row) for row in first.table("results") if on_cpu or float(row["time_ns"]) >= 20e3
     ]
-    trials(scratch, device, cases, "--accept")
-    work = work_for(scratch, device, cases, planted)
+    trials(scratch, device, cases, *options, "--accept")
+    work = work_for(scratch, device, cases, planted, options)
     rows, seconds = [], 0
     with neighbour(device):
         for padding in range(1, runs + 1):
-            run = trials(scratch, device, cases, padding=padding, work=work)
+            run = trials(scratch, device, cases, *options, padding=padding, work=work)
             rows += [row for row in run.table("comparison") if case_of(row) in work]
             seconds += run.wall_s
     caught = 100 * sum(row["verdict"] == "regressed" for row in rows) / len(rows)
@@ -120,3 +120,11 @@ def planted_slowdowns(scratch, device, seed):
             print(
                 f"    {row['verdict']}: {row['case']}, {float(row['change_pct']):+.2f}% of {float(row['base_ns']):.0f} ns"
             )
+
+
+def through_a_library(scratch, _device, seed):
+    """The two above on the cpu, with the kernels in a shared library that is built anew each time."""
+    for benchmark in false_alarms, planted_slowdowns:
+        folder = scratch / benchmark.__name__
+        folder.mkdir()
+        benchmark(folder, "cpu", seed, ("--set", f"library={folder}"))

@@ -8,9 +8,19 @@ from dataclasses import dataclass
 from faults import BROKEN, LARGE_LOSS, WRONG, Fault, draw_fault
 from trial import Bench
 
-MODES = ["baseline", "baseline", "stored", "against", "across", "resume", "shards", "tune"]
+MODES = [
+    "baseline",
+    "baseline",
+    "stored",
+    "against",
+    "against_set",
+    "across",
+    "resume",
+    "shards",
+    "tune",
+]
 BACKENDS = {
-    "cpu": ["source"] * 4 + ["compile"] * 2 + ["library"] * 2 + ["command"],
+    "cpu": ["source"] * 4 + ["compile"] * 2 + ["library"] * 2 + ["linked", "openmp", "command"],
     "cuda": ["source"] * 5 + ["compile"],
     "hip": ["source"],
 }
@@ -31,11 +41,9 @@ class Outcome:
     @property
     def is_paired(self):
         """Whether the old kernel could run beside the new."""
-        if self.backend in ("source", "compile"):
-            return self.mode != "stored"
-        return self.mode == "across" or (
-            self.backend == "command" and self.mode in ("against", "tune")
-        )
+        if self.backend == "command":
+            return self.mode in ("against", "against_set", "across", "tune")
+        return self.mode != "stored"
 
     @property
     def group(self):

@@ -3,7 +3,9 @@
 local ps = require("perfsweep")
 local setting = require("setting")
 
-local steps, hit_factor = assert(io.open(ps.folder .. "/data.txt")):read("n", "n")
+local home = ps.folder .. "/" .. ps.param("install", ".")
+local source = home .. "/planted.c"
+local steps, hit_factor = assert(io.open(home .. "/data.txt")):read("n", "n")
 
 -- Under --across, only the second variant has the fault.
 local function arguments_of(c)
@@ -12,12 +14,19 @@ local function arguments_of(c)
 end
 
 local include = "-I" .. setting.include
-local link = { "-L" .. ps.folder, "-Wl,-rpath," .. ps.folder, "-lplanted" }
+local link = { "-L" .. home, "-Wl,-rpath," .. home, "-lplanted" }
 local compiler = ps.device.gpu and { "nvcc", "-cubin", "-arch=" .. ps.device.arch, "-x", "cu" }
   or { "cc", "-O2", "-shared", "-fPIC" }
-table.move({ include, "planted.c", "-o", "{output}" }, 1, 4, #compiler + 1, compiler)
+table.move({ include, source, "-o", "{output}" }, 1, 4, #compiler + 1, compiler)
 local BACKENDS = {
-  source = ps.backend.source({ file = "planted.c", entry = "planted" }),
+  source = ps.backend.source({ file = source, entry = "planted" }),
+  -- Its call of the runtime gives it a process of its own.
+  openmp = ps.backend.source({
+    file = source,
+    entry = "planted",
+    flags = { "-fopenmp", "-Wl,-u,omp_get_max_threads" },
+  }),
+  linked = ps.backend.source({ file = "caller.c", entry = "caller", flags = link }),
   compile = ps.backend.compile({
     command = compiler,
     entry = "planted",
@@ -26,7 +35,7 @@ local BACKENDS = {
   library = ps.backend.library({ file = "wrapper.c", flags = link }),
   command = ps.backend.command({
     command = function(c)
-      return { "./tool", arguments_of(c) }
+      return { home .. "/tool", arguments_of(c) }
     end,
     parse = function(output)
       return tonumber(output)
@@ -34,15 +43,16 @@ local BACKENDS = {
   }),
 }
 local PREPARE = {
-  library = { "cc", "-O2", "-shared", "-fPIC", include, "planted.c", "-o", "libplanted.so" },
-  command = { "cc", "-O2", include, "tool.c", "planted.c", "-o", "tool" },
+  library = { "cc", "-O2", "-shared", "-fPIC", include, source, "-o", home .. "/libplanted.so" },
+  command = { "cc", "-O2", include, "tool.c", source, "-o", home .. "/tool" },
 }
+PREPARE.linked = PREPARE.library
 
 return ps.suite({
   name = "planted",
   backend = BACKENDS[setting.backend],
   prepare = PREPARE[setting.backend],
-  reference = setting.has_reference and { file = "planted.c", entry = "reference" } or nil,
+  reference = setting.has_reference and { file = source, entry = "reference" } or nil,
   shapes = { { n = { 300, 1000 } } },
   configs = { variant = setting.variants },
   kernel = function(c)

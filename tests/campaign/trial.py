@@ -29,10 +29,10 @@ class Bench:
         self.backend, self.has_reference, self.chance = backend, has_reference, chance
         self.steps = int(STEPS_PER_US[device] * 50 * 6 ** chance.random())
         self.hit = chance.choice([300, 1000])
-        for name in "wrapper.c", "tool.c", "suite.lua":
+        for name in "wrapper.c", "caller.c", "tool.c", "suite.lua":
             shutil.copy(HERE / name, folder)
         self.ps.git("init", "-q")
-        self.ps.write(".git/info/exclude", "out*\nbaselines*\n*.so\ntool\nsetting.lua.*\n")
+        self.ps.write(".git/info/exclude", "out*\nbaselines*\n*.so\ntool\nother\nsetting.lua.*\n")
         self.plant(Fault(builds=False))
         self.broken = self.ps.commit("does not build")
         self.plant(Fault(), variants=2)
@@ -81,6 +81,16 @@ class Bench:
     def against(self, fault):
         self.plant(fault)
         return self.run("--against", self.clean if fault.old_side_builds else self.broken)
+
+    def against_set(self, fault):
+        """The old side is a second install, which is clean."""
+        self.plant(Fault())
+        shutil.rmtree(self.ps.folder / "other", ignore_errors=True)
+        (self.ps.folder / "other").mkdir()
+        for name in "planted.c", "knobs.h", "data.txt":
+            shutil.copy(self.ps.folder / name, self.ps.folder / "other")
+        self.plant(fault)
+        return self.run("--against-set", "install=other")
 
     def across(self, fault):
         self.plant(fault, variants=2, across=True)

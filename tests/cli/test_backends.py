@@ -34,7 +34,7 @@ def library_suite(ps, file, configs):
 
 
 @pytest.mark.parametrize("file", ["lib.c", "lib.so"])
-def test_a_library_is_checked_and_never_called_identical(ps, file):
+def test_a_library_is_checked_and_kept(ps, file):
     library_suite(ps, file, "{ mode = { 0, 1, 2 } }")
     subprocess.run(
         ["cc", "-shared", "-fPIC", f"-I{ROOT}/include", "lib.c", "-o", "lib.so"],
@@ -47,7 +47,7 @@ def test_a_library_is_checked_and_never_called_identical(ps, file):
     ] == [("ok", "doubler"), ("inapplicable", "no such mode"), ("crashed", "no such mode")]
     ps("run", "suite.lua", "--accept", "--filter", "mode=0")
     again = ps("run", "suite.lua", "--filter", "mode=0", code=None)
-    assert set(again.column("comparison", "method").values()) == {"stored"}
+    assert set(again.column("comparison", "method").values()) == {"identical"}
 
 
 def test_two_configs_of_a_library_alternate(ps):

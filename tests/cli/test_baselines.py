@@ -135,7 +135,7 @@ def test_a_later_format_is_refused(ps):
     done = ps.run("--no-baseline")
     ps.write(
         done.folder / "manifest.json",
-        done.text("manifest.json").replace('"format": 2', '"format": 99'),
+        done.text("manifest.json").replace('"format": ', '"format": 99'),
     )
     assert "upgrade" in ps("report", done, code=2).err
 

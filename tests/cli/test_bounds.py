@@ -135,9 +135,10 @@ def test_drift_that_the_new_kernel_causes_excuses_nothing(ps):
     ps.suite()
     tool(ps, 1000)
     ps("run", "suite.lua", "tool.lua", "--accept")
-    ps.suite(bug="""c.n == 64 and 'setenv("MACHINE", "3", 1)' or ''""", salt=1)
+    # It calls nothing that would give it a process of its own.
+    ps.suite(bug="""c.n == 64 and '*getenv("MACHINE") += machine < 3' or ''""", salt=1)
     tool(ps, 3000)
-    done = ps("run", "suite.lua", "tool.lua", code=1)
+    done = ps("run", "suite.lua", "tool.lua", code=1, env={"MACHINE": "1"})
     assert done.verdicts == {"n=64": "regressed", "n=128": "unchanged", "n=1": "regressed"}
     assert "timed apart" in done.comparison["n=64"]["note"]
 

@@ -247,7 +247,7 @@ def test_bisect_takes_a_slowdown_first_and_offers_the_rest(ps):
 def test_bisect_does_not_blame_a_commit_that_left_the_code_alone(ps, tmp_path):
     mark = tmp_path / "hidden"
     slow = {"micros": "'cost'", "shapes": "{ { n = 64 } }"}
-    slow["bug"] = f"""'static int cost; if (!cost) cost = fopen("{mark}", "r") ? 100 : 150'"""
+    slow["bug"] = f"""'int access(const char *, int); int cost = access("{mark}", 0) ? 150 : 100'"""
     commits = history(ps, [FAST, FAST])
     for step in "'touch'", "'rm', '-f'", "'rm', '-rf'":
         ps.suite(**slow, extra=f"prepare = {{ {step}, '{mark}' }},")

@@ -100,7 +100,7 @@ def test_a_compiler_that_misbehaves_costs_its_cases(ps, misbehaviour, status, no
     assert note in done.results["n=1 value=1"]["note"]
 
 
-def test_code_that_calls_a_library_is_never_identical(ps):
+def test_code_whose_library_has_changed_is_not_identical(ps):
     ps.script("tool", 'exec cc -DVALUE=1 "$@" -Wl,--no-as-needed -L. -lhelper -Wl,-rpath,"$PWD"\n')
     ps.script("make-library", "cc -shared -fPIC -x c /dev/null -o libhelper.so\n")
     ps.write("one.c", "void kernel(float *y) { *y = VALUE; }")
@@ -111,9 +111,9 @@ def test_code_that_calls_a_library_is_never_identical(ps):
         ),
     )
     ps("run", "suite.lua", "--accept")
+    ps.script("make-library", "echo 'int more;' | cc -shared -fPIC -x c - -o libhelper.so\n")
     rows = ps("run", "suite.lua", "--threshold", "1000").comparison.values()
-    assert {row["method"] for row in rows} == {"stored"}
-    assert all("shared library" in row["note"] for row in rows)
+    assert {row["method"] for row in rows} == {"paired"}
 
 
 def test_no_compiler(ps):

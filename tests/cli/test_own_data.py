@@ -22,6 +22,10 @@ MINE = [
 ]
 
 
+# It is the parent of the worker, which is that of the kernel's process.
+KILL_COORDINATOR = "set -- $(cat /proc/$PPID/stat); set -- $(cat /proc/$4/stat); kill -9 $4"
+
+
 @pytest.mark.parametrize("unfinished", [False, True])
 def test_a_users_files_in_the_runs_folder_stay(ps, unfinished):
     if unfinished:
@@ -30,7 +34,7 @@ def test_a_users_files_in_the_runs_folder_stay(ps, unfinished):
             "--out",
             ".",
             code=None,
-            bug="c.n == 128 and 'int kill(int, int), getppid(void); kill(getppid(), 9)' or ''",
+            bug=f"""c.n == 128 and 'system("{KILL_COORDINATOR}")' or ''""",
         )
     else:
         ps.run("--no-baseline", "--out", ".")

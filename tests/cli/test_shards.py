@@ -88,7 +88,7 @@ def test_each_listed_device_gets_a_worker_and_each_problem_one_of_them(ps):
     ps.run("--accept", **SWEEP)
     ps.suite(
         micros="c.n == 4 and 150 or 100",
-        bug="""[[if (calls < 20) { FILE *file = fopen("who", "a"); fprintf(file, "%d %d\\n", n, getpid()); fclose(file); }]]""",
+        bug="""[[if (calls < 20) { FILE *file = fopen("who", "a"); fprintf(file, "%d %d\\n", n, getppid()); fclose(file); }]]""",
         **SWEEP,
     )
     ps.write(

@@ -15,7 +15,7 @@ PAGES = [ROOT / "README.md", *sorted(set((ROOT / "docs").rglob("*.md")) - {ROOT 
 # Their verdicts depend on the machine.
 MAY_FAIL_THE_GATE = ("--across", "selftest")
 # The stand-in for rocMLIR builds only f32 GEMMs.
-STAND_INS = {"path=/opt/rocm": "path=BUILD", "op=conv": "op=gemm"}
+STAND_INS = {"path=/opt/conda": "path=/usr", "path=/opt/rocm": "path=BUILD", "op=conv": "op=gemm"}
 SBATCH = """for script; do case $script in --array=*) tasks=${script#*=} ;; esac; done
 for task in $(echo "$tasks" | tr , ' '); do SLURM_ARRAY_TASK_ID=$task sh "$script" >&2; done
 echo 1"""

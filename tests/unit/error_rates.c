@@ -104,7 +104,7 @@ static Rates simulate(const Noise *noise, Planted planted, int trials, unsigned 
             (double)trials;
         if (is_suspect(&comparison)) {
             judge_once(&machine, planted, &second, &again);
-            judge_again(&comparison, &again);
+            comparison = judge_again(&comparison, &again);
         }
         g_assert_cmpfloat_with_epsilon(100 * (comparison.new_ns / comparison.base.ns - 1),
                                        comparison.change_pct, 1e-6);

@@ -32,14 +32,14 @@ static void shuffle(void *items, int count, size_t size, GRand *random) {
 }
 
 // A heat draws each config's recorded launches in a new order, and ends when they run out.
-static bool replay_heat(const int *contenders, int size, bool is_final, double *times, int *winner,
+static bool replay_heat(const int *configs, int size, bool is_final, double *times, int *winner,
                         void *context) {
     Replay *replay = context;
     StopRule rule = rule_for_race((Allowance){1, policy_for("cuda").budget_s, 120}, is_final);
     Contender contenders[HEAT_SIZE];
     for (int i = 0; i < size; i++) {
         contenders[i] =
-            (Contender){g_array_index(replay->records, Record, contenders[i]).ns, 0, false};
+            (Contender){g_array_index(replay->records, Record, configs[i]).ns, 0, false};
         shuffle(contenders[i].ns, RECORDED, sizeof(double), replay->random);
     }
     double spent_s = 0;

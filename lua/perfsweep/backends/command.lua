@@ -47,8 +47,8 @@ function command_backend.new(options)
       "'build' must come from ps.backend, as in ps.backend.compile({ command = ... })"
     )
   end
-  local repeats =
-    check.integer(mistake.at(place, "repeats"), "'repeats'", options.repeats or 5, 1, 1000)
+  local repeats = options.repeats
+    and check.integer(mistake.at(place, "repeats"), "'repeats'", options.repeats, 1, 1000)
   local environment =
     command_line.words(options.environment or {}, "'environment'", mistake.at(place, "environment"))
   for _, setting in ipairs(environment) do
@@ -76,7 +76,6 @@ function command_backend.new(options)
         environment = environment,
         folder = native.folder,
         repeats = repeats,
-        may_add_repeats = options.repeats and 0 or 1,
       }
     end,
     read = function(output, c)

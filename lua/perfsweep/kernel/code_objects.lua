@@ -7,7 +7,7 @@ local PAGE = 4096
 ---Writes code objects as one file, and tells each launch which part has its entry.
 ---@param path string
 ---@param binaries string[]
----@param launches table[] Of a launch record.
+---@param launches table[] Of a program.
 function code_objects.write(path, binaries, launches)
   -- The heading keeps the file from passing for the first of its objects.
   local parts = #binaries == 1 and binaries or { ("c" .. PAGE):pack("perfsweep code objects") }

@@ -4,7 +4,7 @@ local code_objects = require("perfsweep.kernel.code_objects")
 local hooks = require("perfsweep.suite.hooks")
 local mistake = require("perfsweep.base.mistake")
 local native = require("perfsweep.native")
-local record = require("perfsweep.kernel.record")
+local program = require("perfsweep.kernel.program")
 local tables = require("perfsweep.base.tables")
 
 local launching = {}
@@ -14,10 +14,6 @@ local launching = {}
 ---@field launch table
 ---@field reader? integer
 ---@field extractor? integer
----@field is_opaque? boolean
-
--- A record must have a launch, even where the runner makes none or the build decides them.
-local NO_LAUNCH = { entry = "none", args = {}, grid = 1, block = 1 }
 
 ---@param c perfsweep.Case
 ---@param fields table<string, any> The op's defaults.
@@ -57,28 +53,26 @@ function launching.describe(chosen, suite, inputs, spec, operands, place)
   if spec.launches and (chosen.tool or chosen.extract or chosen.library) then
     mistake.raise(mistake.at(place, "launches"), "%s makes its own launches; remove 'launches'", chosen.name)
   elseif chosen.tool then
-    described.launch, described.is_opaque = record.new({ {} }, NO_LAUNCH, {}, place), true
-    described.launch.tool = chosen.tool(inputs)
+    described.launch = { buffers = {}, tool = chosen.tool(inputs) }
     described.reader = hooks.add(function(output)
       return chosen.read(output, c)
     end)
   elseif chosen.extract then
-    described.launch = record.new({ {} }, NO_LAUNCH, leading, place)
+    described.launch = program.of_buffers(leading, place)
     described.extractor = hooks.add(function(text, path)
       local binaries, launches = chosen.extract(text, c, operands)
-      local extracted = record.new(launches, {}, leading, place)
+      local extracted = program.new(launches, {}, leading, place)
       code_objects.write(path, binaries, extracted.launches)
       return extracted
     end)
   elseif chosen.library then
-    described.launch, described.is_opaque =
-      record.new({ { grid = 1, block = 1 } }, defaults, leading, place), true
+    described.launch = program.new({ { grid = 1, block = 1 } }, defaults, leading, place)
     described.launch.library = {
       file = chosen.library.file,
       options = library_options(c, suite.op and suite.op.fields or {}, spec.options or {}),
     }
   else
-    described.launch = record.new(spec.launches or { {} }, defaults, leading, place)
+    described.launch = program.new(spec.launches or { {} }, defaults, leading, place)
   end
   return described, defaults
 end

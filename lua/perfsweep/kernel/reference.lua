@@ -2,7 +2,7 @@
 local backend = require("perfsweep.backends.backend")
 local check = require("perfsweep.base.check")
 local mistake = require("perfsweep.base.mistake")
-local record = require("perfsweep.kernel.record")
+local program = require("perfsweep.kernel.program")
 
 local reference = {}
 
@@ -62,7 +62,7 @@ function reference.of_suite(suite, inputs, defaults, buffers)
       defines = own.defines or inputs.defines,
       flags = flags,
     }),
-    launch = record.new({ launch }, defaults, buffers, place),
+    launch = program.new({ launch }, defaults, buffers, place),
   }
 end
 
@@ -73,7 +73,7 @@ end
 function reference.of_op(built_in, buffers, place)
   return {
     build = { backend = "source", resource = built_in.resource, defines = built_in.defines },
-    launch = record.new({ {} }, built_in, buffers, place),
+    launch = program.new({ {} }, built_in, buffers, place),
   }
 end
 

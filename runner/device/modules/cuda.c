@@ -3,6 +3,7 @@
 
 #include <cuda.h>
 #include <string.h>
+#include <unistd.h>
 
 static CUstream stream;
 
@@ -96,6 +97,33 @@ static DeviceError release(void *memory, size_t bytes) {
     return NULL;
 }
 
+static DeviceError allocate_shared(size_t bytes, void **memory, SharedMemory *shared) {
+    CUipcMemHandle handle;
+    _Static_assert(sizeof handle <= sizeof shared->handle, "the handle fits");
+    DeviceError failure = allocate(in_whole_blocks(bytes), memory);
+    if (failure || !*memory)
+        return failure;
+    TRY(cuIpcGetMemHandle(&handle, (CUdeviceptr)*memory));
+    shared->owner = getpid();
+    memcpy(shared->handle, &handle, sizeof handle);
+    return NULL;
+}
+
+static DeviceError map_shared(const SharedMemory *shared, size_t bytes, void **memory) {
+    (void)bytes;
+    CUipcMemHandle handle;
+    memcpy(&handle, shared->handle, sizeof handle);
+    TRY(cuIpcOpenMemHandle((CUdeviceptr *)memory, handle, CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS));
+    return NULL;
+}
+
+static DeviceError release_shared(const SharedMemory *shared, void *memory, size_t bytes) {
+    if (shared->owner == getpid())
+        return release(memory, bytes);
+    TRY(cuIpcCloseMemHandle((CUdeviceptr)memory));
+    return NULL;
+}
+
 static DeviceError allocate_mapped(size_t bytes, void **host, void **device) {
     CUdeviceptr address;
     TRY(cuMemHostAlloc(host, bytes, CU_MEMHOSTALLOC_DEVICEMAP));
@@ -140,15 +168,15 @@ static DeviceError prepare(DeviceLaunch *launch) {
     const CUfunction_attribute limit = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
     int allowed;
     TRY(cuFuncGetAttribute(&allowed, limit, launch->function.handle));
-    if ((int)launch->shared_bytes > allowed)
-        TRY(cuFuncSetAttribute(launch->function.handle, limit, (int)launch->shared_bytes));
+    if ((int)launch->shape.shared_bytes > allowed)
+        TRY(cuFuncSetAttribute(launch->function.handle, limit, (int)launch->shape.shared_bytes));
     return NULL;
 }
 
 static DeviceError launch_kernel(DeviceLaunch *launch) {
-    const unsigned *grid = launch->grid, *block = launch->block;
+    const unsigned *grid = launch->shape.grid, *block = launch->shape.block;
     TRY(cuLaunchKernel(launch->function.handle, grid[0], grid[1], grid[2], block[0], block[1],
-                       block[2], launch->shared_bytes, stream, launch->addresses, NULL));
+                       block[2], launch->shape.shared_bytes, stream, launch->addresses, NULL));
     return NULL;
 }
 
@@ -180,6 +208,9 @@ const DeviceOps perfsweep_device = {
     .attach = attach,
     .allocate = allocate,
     .release = release,
+    .allocate_shared = allocate_shared,
+    .map_shared = map_shared,
+    .release_shared = release_shared,
     .allocate_mapped = allocate_mapped,
     .read = read_memory,
     .load = load,

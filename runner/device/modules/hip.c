@@ -4,6 +4,7 @@
 
 #include <hip/hip_runtime_api.h>
 #include <string.h>
+#include <unistd.h>
 
 static hipStream_t stream;
 
@@ -27,9 +28,9 @@ static DeviceError prepare(DeviceLaunch *launch) {
     const CUfunction_attribute limit = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
     int allowed;
     TRY(hipFuncGetAttribute(&allowed, limit, launch->function.handle));
-    if ((int)launch->shared_bytes > allowed)
+    if ((int)launch->shape.shared_bytes > allowed)
         TRY(hipCUResultTohipError(
-            cuFuncSetAttribute(launch->function.handle, limit, (int)launch->shared_bytes)));
+            cuFuncSetAttribute(launch->function.handle, limit, (int)launch->shape.shared_bytes)));
     return NULL;
 }
 #else
@@ -106,6 +107,33 @@ static DeviceError release(void *memory, size_t bytes) {
     return NULL;
 }
 
+static DeviceError allocate_shared(size_t bytes, void **memory, SharedMemory *shared) {
+    hipIpcMemHandle_t handle;
+    _Static_assert(sizeof handle <= sizeof shared->handle, "the handle fits");
+    DeviceError failure = allocate(in_whole_blocks(bytes), memory);
+    if (failure || !*memory)
+        return failure;
+    TRY(hipIpcGetMemHandle(&handle, *memory));
+    shared->owner = getpid();
+    memcpy(shared->handle, &handle, sizeof handle);
+    return NULL;
+}
+
+static DeviceError map_shared(const SharedMemory *shared, size_t bytes, void **memory) {
+    (void)bytes;
+    hipIpcMemHandle_t handle;
+    memcpy(&handle, shared->handle, sizeof handle);
+    TRY(hipIpcOpenMemHandle(memory, handle, hipIpcMemLazyEnablePeerAccess));
+    return NULL;
+}
+
+static DeviceError release_shared(const SharedMemory *shared, void *memory, size_t bytes) {
+    if (shared->owner == getpid())
+        return release(memory, bytes);
+    TRY(hipIpcCloseMemHandle(memory));
+    return NULL;
+}
+
 static DeviceError allocate_mapped(size_t bytes, void **host, void **device) {
     TRY(hipHostMalloc(host, bytes, hipHostMallocMapped | hipHostMallocCoherent));
     TRY(hipHostGetDevicePointer(device, *host, 0));
@@ -147,10 +175,10 @@ static DeviceError find(void *module, const char *name, DeviceFunction *function
 }
 
 static DeviceError launch_kernel(DeviceLaunch *launch) {
-    const unsigned *grid = launch->grid, *block = launch->block;
+    const unsigned *grid = launch->shape.grid, *block = launch->shape.block;
     TRY(hipModuleLaunchKernel(launch->function.handle, grid[0], grid[1], grid[2], block[0],
-                              block[1], block[2], launch->shared_bytes, stream, launch->addresses,
-                              NULL));
+                              block[1], block[2], launch->shape.shared_bytes, stream,
+                              launch->addresses, NULL));
     return NULL;
 }
 
@@ -187,6 +215,9 @@ const DeviceOps perfsweep_device = {
     .attach = attach,
     .allocate = allocate,
     .release = release,
+    .allocate_shared = allocate_shared,
+    .map_shared = map_shared,
+    .release_shared = release_shared,
     .allocate_mapped = allocate_mapped,
     .read = read_memory,
     .load = load,

@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "code/disassembly.h"
-#include "model/launch_record.h"
+#include "model/program.h"
 #include "report/groups.h"
 #include "report/page/page.h"
 #include "report/wording.h"
@@ -59,10 +59,16 @@ static void pair_free(void *pair) {
     g_free(pair);
 }
 
+// Code that only calls a library says nothing of a change.
+static bool is_own_code(const Kernel *kernel) {
+    return kernel->path && !kernel->program->libraries;
+}
+
 static bool both_kernels(const Run *run, const Comparison *comparison, const Result *result,
                          Kernel kernels[2]) {
     return kernels_get(run->folder, comparison->base_kernel, &kernels[0], NULL) &&
-           kernels_get(run->folder, result->kernel, &kernels[1], NULL);
+           kernels_get(run->folder, result->kernel, &kernels[1], NULL) &&
+           is_own_code(&kernels[0]) && is_own_code(&kernels[1]);
 }
 
 static void take(Details *details, const Summary *summary, const Comparison *comparison) {
@@ -171,9 +177,7 @@ static void add_config_rows(GString *page, const Run *run, const Comparison *com
 
 // Of the first launch, which does the main work.
 static const char *launch_shape(const Kernel *kernel, double *threads) {
-    g_autoptr(LaunchRecord) record =
-        kernel->launch ? launch_record_parse(kernel->launch, NULL) : NULL;
-    const LaunchSpec *first = record ? record->launches : NULL;
+    const LaunchShape *first = kernel->program ? &kernel->program->steps->shape : NULL;
     *threads = first ? (double)first->block[0] * first->block[1] * first->block[2] : 0;
     return *threads > 1
                ? intern_printf("%.0f blocks of %.0f threads",

@@ -2,13 +2,7 @@
 // and then.
 #pragma once
 
-#include "base/base.h"
+#include "model/progress.h"
 
-typedef struct Progress Progress;
-
-Progress *progress_new(const char *doing, guint total, bool quiet);
-void progress_set(Progress *progress, guint done, guint total);
-// Safe to call from any thread.
-void progress_step(Progress *progress);
-void progress_free(Progress *progress);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Progress, progress_free)
+// A ProgressListener.
+void print_progress(const Progress *progress);

@@ -1,0 +1,87 @@
+#include "plan/side_files.h"
+
+#include "suite/external_code.h"
+
+#include <sys/stat.h>
+
+void add_listed_files(GPtrArray *files, const char *list) {
+    g_auto(GStrv) lines = g_strsplit(list ? list : "", "\n", -1);
+    for (char **line = lines; *line; line++)
+        if (**line)
+            g_ptr_array_add(files, (char *)intern(*line));
+}
+
+GPtrArray *files_of_case(const Sweep *sweep, const PlannedCase *planned, const CheckReply *reply) {
+    GPtrArray *files = external_files(planned);
+    g_autoptr(json_object) request = json_parse(planned->kernel.build);
+    add_listed_files(files, json_get_text(request, "file"));
+    add_listed_files(files, build_pool_wait(sweep->pool, planned->kernel.build)->files);
+    g_autoptr(GPtrArray) used = g_ptr_array_new();
+    add_listed_files(used, reply->libraries);
+    add_listed_files(used, reply->data_files);
+    const char *own_kernels = path_absolute(path_join(sweep->run->folder, "kernels"));
+    FOR_EACH (const char, file, used)
+        if (!path_is_within(file, own_kernels))
+            g_ptr_array_add(files, (char *)path_absolute(file));
+    return files;
+}
+
+bool check_case_files(Sweep *sweep, SideName name, GPtrArray *files, GError **error) {
+    Side *side = &sweep->sides[name];
+    HOLD(sweep->lock);
+    FOR_EACH (char, file, files) {
+        bool is_unseen = g_hash_table_add(side->files, file);
+        if (is_unseen && side->origin == ORIGIN_REVISION &&
+            !old_tree_check_file(side->suite->old_tree, file, error))
+            return false;
+    }
+    return true;
+}
+
+static bool have_same_files(const Side *old, const Side *fresh) {
+    g_autoptr(GList) files = g_hash_table_get_keys(old->files);
+    for (GList *file = files; file; file = file->next)
+        if (!g_hash_table_contains(fresh->files, file->data))
+            return false;
+    return files && g_hash_table_size(old->files) == g_hash_table_size(fresh->files);
+}
+
+// What else a tool reads is not seen, so a command that differs may lead to each side's own files.
+static bool have_other_commands(const Side *old, const Side *fresh) {
+    FOR_EACH (const PlannedCase, planned, old->plan) {
+        const PlannedCase *partner = side_planned(fresh, &planned->key);
+        if (partner && recipe_kind(&planned->kernel) == PROGRAM_OF_TOOL &&
+            planned->kernel.program != partner->kernel.program)
+            return true;
+    }
+    return false;
+}
+
+static const char *file_written_since(const Side *side, double since_s) {
+    g_autoptr(GList) files = g_hash_table_get_keys(side->files);
+    struct stat status;
+    for (GList *file = files; file; file = file->next)
+        if (stat(file->data, &status) == 0 && seconds_of(status.st_ctim) > since_s)
+            return file->data;
+    return NULL;
+}
+
+bool check_sides_are_apart(const Sweep *sweep, GError **error) {
+    static const char ADVICE[] = "Put the parameter into the name of the folder or the file that "
+                                 "the step builds, so that each side has its own";
+    const Side *old = &sweep->sides[SIDE_OLD], *fresh = &sweep->sides[SIDE_NEW];
+    if (!sweep->second_prepare_s)
+        return true;
+    const char *overwritten = file_written_since(fresh, sweep->second_prepare_s);
+    if (overwritten)
+        return fail(
+            error,
+            "--against-set: the old side's 'prepare' step wrote %s, which the new side uses. %s",
+            overwritten, ADVICE);
+    if (have_same_files(old, fresh) && !have_other_commands(old, fresh))
+        return fail(
+            error,
+            "--against-set changes the 'prepare' step of %s, but both sides use the same files. %s",
+            sweep->suite->info.file, ADVICE);
+    return true;
+}

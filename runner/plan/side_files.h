@@ -1,0 +1,19 @@
+// The files that each side's cases use: what their builds read, and what they run, load and read.
+// Two sides that shared a file which should be each one's own would be compared with themselves.
+//
+// Call check_case_files after a case's check, and check_sides_are_apart once both sides have run.
+#pragma once
+
+#include "plan/sweep.h"
+
+// Absolute paths, interned, in an array that the caller frees.
+GPtrArray *files_of_case(const Sweep *sweep, const PlannedCase *planned, const CheckReply *reply);
+
+// Adds them to the side's. Fails if a revision has used a file of the working tree.
+bool check_case_files(Sweep *sweep, SideName side, GPtrArray *files, GError **error);
+
+// Under --against-set, both `prepare` steps run in one folder. Fails if they build into one place.
+bool check_sides_are_apart(const Sweep *sweep, GError **error);
+
+// Adds each line of a list, which may be NULL.
+void add_listed_files(GPtrArray *files, const char *list);
