@@ -24,7 +24,7 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/resources.o
 RESOURCES := $(sort $(wildcard lua/perfsweep/*.lua lua/perfsweep/*/*.lua include/perfsweep/* kernels/* python/*.py reports/* suites/starter/* suites/selftest/*))
 # A side's process is a program of its own, which perfsweep carries inside it.
 SIDE_FILES := side-process stored-libraries.so
-SIDE_SOURCES := $(wildcard runner/launch/*.c) runner/device/cpu.c runner/launch/side/main.c runner/launch/side/used_files.c
+SIDE_SOURCES := $(wildcard runner/launch/*.c) runner/device/cpu.c $(filter-out %/stored_libraries.c,$(wildcard runner/launch/side/*.c))
 SIDE_FLAGS = $(BASE_FLAGS) $(CPPFLAGS) $(filter-out -fsanitize% -fno-sanitize% -g,$(CFLAGS)) $(LDFLAGS)
 
 .PHONY: all check-packages clean install uninstall dist deb demo test test-all run-tests bench fuzz lint format hip-nvidia

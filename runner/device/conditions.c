@@ -29,6 +29,12 @@ struct ConditionWatch {
     guint64 heat_events;
 };
 
+static gint own_processes = 1;
+
+void conditions_count_own_processes(int more) {
+    g_atomic_int_add(&own_processes, more);
+}
+
 static guint64 read_number(const char *path, int field) {
     g_autofree char *text = NULL;
     if (!g_file_get_contents(path, &text, NULL, NULL))
@@ -83,7 +89,8 @@ static void *watch_nvidia(void *context) {
         count = !is_sliced && processes_of(device, &count, NULL) == INSUFFICIENT_SIZE ? count : 0;
         publish(watch, (reasons & (SOFTWARE_POWER_CAP | POWER_BRAKE) ? POWER : 0) |
                            (reasons & THERMAL_SLOWDOWNS ? HEAT : 0) |
-                           (reasons & HARDWARE_SLOWDOWN ? HARDWARE : 0) | (count > 1 ? SHARED : 0));
+                           (reasons & HARDWARE_SLOWDOWN ? HARDWARE : 0) |
+                           ((int)count > g_atomic_int_get(&own_processes) ? SHARED : 0));
     }
 }
 
@@ -128,7 +135,8 @@ G_NORETURN static void *watch_amd(void *context) {
             users += read_number(path_join(PROCESSES, process, memory), 0) > 0;
         publish(
             watch,
-            (cap && power >= cap / 100 * 99 ? POWER : 0) | (users > 1 ? SHARED : 0) |
+            (cap && power >= cap / 100 * 99 ? POWER : 0) |
+                (users > g_atomic_int_get(&own_processes) ? SHARED : 0) |
                 (limit && read_number(path_join(sensors, "temp2_input"), 0) >= limit ? HEAT : 0));
     }
 }

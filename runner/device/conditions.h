@@ -23,6 +23,9 @@ typedef struct ConditionWatch ConditionWatch;
 // A GPU is watched from a thread, so that asking its driver never delays a timing.
 ConditionWatch *conditions_watch(const DeviceInfo *device);
 
+// Adds to the number of the worker's children that are on the device, and so are no company.
+void conditions_count_own_processes(int more);
+
 void conditions_reset(ConditionWatch *watch);
 // How long this thread has waited for a core since the reset. Zero on a GPU.
 double conditions_waited_s(const ConditionWatch *watch);

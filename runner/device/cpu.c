@@ -115,16 +115,20 @@ static DeviceError release(void *memory, size_t bytes) {
 }
 
 // As `allocate` lays it out, and on a huge page's boundary, without which it could have none.
-static DeviceError map_file(int file, size_t bytes, void **memory) {
-    char *mapping =
-        mmap(NULL, bytes + 3 * HUGE_PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+// Addresses decide what conflicts in a core's first cache, so each side asks for the owner's.
+static DeviceError map_file(int file, size_t bytes, char *wanted, void **memory) {
+    size_t page = (size_t)getpagesize();
+    size_t kept = (bytes + page - 1) / page * page + 2 * HUGE_PAGE, spare = wanted ? 0 : HUGE_PAGE;
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | (wanted ? MAP_FIXED_NOREPLACE : 0);
+    char *mapping = mmap(wanted ? wanted - HUGE_PAGE : NULL, kept + spare, PROT_NONE, flags, -1, 0);
     if (mapping == MAP_FAILED)
-        return binding_error("mmap", strerror(errno));
-    size_t lead = -(uintptr_t)mapping % HUGE_PAGE, page = (size_t)getpagesize();
-    size_t kept = (bytes + page - 1) / page * page + 2 * HUGE_PAGE;
+        return wanted ? map_file(file, bytes, NULL, memory)
+                      : binding_error("mmap", strerror(errno));
+    size_t lead = spare ? -(uintptr_t)mapping % HUGE_PAGE : 0;
     if (lead)
         TRY(munmap(mapping, lead));
-    TRY(munmap(mapping + lead + kept, HUGE_PAGE - lead));
+    if (spare)
+        TRY(munmap(mapping + lead + kept, spare - lead));
     *memory = mmap(mapping + lead + HUGE_PAGE, bytes, PROT_READ | PROT_WRITE,
                    MAP_SHARED | MAP_FIXED, file, 0);
     return *memory == MAP_FAILED ? binding_error("mmap", strerror(errno)) : NULL;
@@ -143,14 +147,16 @@ static DeviceError allocate_shared(size_t bytes, void **memory, SharedMemory *sh
     *memory = NULL;
     if (bytes > HUGE_PAGE && bytes > available_bytes())
         return NULL;
-    *shared = (SharedMemory){getpid(), memfd_create("buffer", MFD_CLOEXEC)};
+    *shared = (SharedMemory){getpid(), .descriptor = memfd_create("buffer", MFD_CLOEXEC)};
     if (shared->descriptor < 0)
         return binding_error("memfd_create", strerror(errno));
     TRY(ftruncate(shared->descriptor, (off_t)bytes));
-    DeviceError failure = map_file(shared->descriptor, bytes, memory);
-    if (!failure)
-        ask_for_huge_pages(*memory, bytes);
-    return failure;
+    DeviceError failure = map_file(shared->descriptor, bytes, NULL, memory);
+    if (failure)
+        return failure;
+    shared->address = *memory;
+    ask_for_huge_pages(*memory, bytes);
+    return NULL;
 }
 
 static DeviceError map_shared(const SharedMemory *shared, size_t bytes, void **memory) {
@@ -159,7 +165,7 @@ static DeviceError map_shared(const SharedMemory *shared, size_t bytes, void **m
     int file = open(path, O_RDWR | O_CLOEXEC);
     if (file < 0)
         return binding_error(path, strerror(errno));
-    DeviceError failure = map_file(file, bytes, memory);
+    DeviceError failure = map_file(file, bytes, shared->address, memory);
     close(file);
     return failure;
 }

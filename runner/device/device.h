@@ -79,6 +79,7 @@ typedef struct {
 // What another process needs to map an allocation.
 typedef struct {
     int owner;       // the process that allocated it
+    void *address;   // in that process
     int descriptor;  // on a cpu
     char handle[64]; // on a GPU
 } SharedMemory;

@@ -6,7 +6,8 @@
 #include "worker/instance.h"
 
 typedef struct {
-    OpenDevice *device;
+    Buffers *buffers;
+    json_object *kernels;            // as the request has them
     GPtrArray *programs, *instances; // in the request's order
     GPtrArray *processes;            // that it uses
 } Group;
@@ -15,6 +16,14 @@ typedef struct {
 // lands, so a confirmation asks for it `backwards`.
 bool group_open(Group *group, Buffers *buffers, json_object *kernels, guint copies, bool backwards,
                 GError **error);
+
+// Before a timing. A library's first call may load code and wait for the device, which a closed
+// gate would stall.
+bool group_wake_libraries(const Group *group, GError **error);
+// Before a verdict on a cpu. Where code lands in a process can move its time by a few percent, so
+// kernels that have a process get further ones, unless they take long to start or to run.
+bool group_add_twins(Group *group, GError **error);
+
 bool group_close(Group *group, GError **error);
 
 // The kernels differ only in their workspaces, so this program names every buffer.

@@ -146,6 +146,7 @@ Instance *instance_new(Buffers *buffers, const Program *program, const Binding *
         .step_count = program->step_count,
         .copy_count = program->kind == PROGRAM_OF_LIBRARY ? 1 : binding->copies,
         .actions = g_ptr_array_new(),
+        .twins = g_ptr_array_new_with_free_func((GDestroyNotify)instance_free),
     };
     g_autofree char **addresses = g_new0(char *, program->buffer_count);
     Making making = {instance, buffers, binding, addresses};
@@ -164,14 +165,24 @@ Instance *instance_new(Buffers *buffers, const Program *program, const Binding *
 
 void instance_free(Instance *instance) {
     g_ptr_array_unref(instance->actions);
+    g_ptr_array_unref(instance->twins);
     g_free(instance);
 }
 
+static const Instance *twin_for(const Instance *instance, guint turn) {
+    guint twin = turn % (instance->twins->len + 1);
+    return twin ? instance->twins->pdata[twin - 1] : instance;
+}
+
 Sample instance_sample(const Instance *instance, guint turn) {
-    size_t first =
-        (size_t)(turn % instance->copy_count) * (instance->restore_count + instance->step_count);
-    return (Sample){(Action **)instance->actions->pdata + first, instance->restore_count,
-                    instance->step_count};
+    const Instance *own = twin_for(instance, turn);
+    guint copy = turn / (instance->twins->len + 1) % own->copy_count;
+    size_t first = (size_t)copy * (own->restore_count + own->step_count);
+    return (Sample){(Action **)own->actions->pdata + first, own->restore_count, own->step_count};
+}
+
+SideProcess *instance_process(const Instance *instance, guint turn) {
+    return twin_for(instance, turn)->process;
 }
 
 bool instance_run(const Instance *instance, GError **error) {

@@ -24,6 +24,8 @@ typedef struct {
     guint restore_count, step_count, copy_count;
     GPtrArray *actions;                // for each copy: those that restore buffers, then the steps
     const char *kernel_name, *version; // what a library says; NULL if it does not
+    GPtrArray
+        *twins; // Instance: the same kernel in further processes, among which a timing rotates
 } Instance;
 
 // Fails the case as inapplicable if the device cannot launch it.
@@ -32,8 +34,9 @@ Instance *instance_new(Buffers *buffers, const Program *program, const Binding *
 void instance_free(Instance *instance);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Instance, instance_free)
 
-// `turn` chooses the copy.
+// `turn` chooses among the twins, and among the copies of the code.
 Sample instance_sample(const Instance *instance, guint turn);
+SideProcess *instance_process(const Instance *instance, guint turn);
 
 // Launches it once, after all that the worker has queued, and waits for it.
 bool instance_run(const Instance *instance, GError **error);

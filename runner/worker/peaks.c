@@ -29,7 +29,9 @@ static bool best_time(const Probe *probe, const char *entry, Arguments arguments
         return false;
     g_autoptr(GPtrArray) actions = g_ptr_array_new_with_free_func((GDestroyNotify)action_free);
     g_autoptr(GPtrArray) instances = g_ptr_array_new();
-    Instance instance = {device, .step_count = 1, .copy_count = 1, .actions = actions};
+    g_autoptr(GPtrArray) no_twins = g_ptr_array_new();
+    Instance instance = {device, .step_count = 1, .copy_count = 1, .actions = actions,
+                         .twins = no_twins};
     g_ptr_array_add(actions, action);
     g_ptr_array_add(instances, &instance);
     if (!instance_run(&instance, error))

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/process.h"
+#include "device/conditions.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,12 +12,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_KEPT = 16 };
+enum { MOST_KEPT = 32 };
 
 struct SideProcess {
     const char *name;
     GPid pid; // of its group too
     int channel;
+    double longest_turn_s;
 };
 
 static GQueue processes = G_QUEUE_INIT; // the latest first
@@ -104,7 +106,9 @@ bool ask_launcher(OpenDevice *device, SideProcess *process, const Request *reque
     *reply = (Reply){0};
     if (!process)
         return fault_ok(launcher_do(&device->launcher, request, reply), error);
+    double start_s = seconds_now();
     take_turn(process, request, reply);
+    process->longest_turn_s = fmax(process->longest_turn_s, seconds_now() - start_s);
     return fault_ok((Fault){reply->fault, reply->message.data}, error);
 }
 
@@ -121,15 +125,21 @@ SideProcess *side_process_for(OpenDevice *device, const ProcessNeeds *needs, GEr
         return NULL;
     SideProcess *process = g_memdup2(&started, sizeof started);
     g_queue_push_head(&processes, process);
+    conditions_count_own_processes(1);
     Request request = {.task = TASK_ATTACH, .index = device->index};
     request.names = part_of_text(device->binding_path);
     request.list = (Part){&device->info, sizeof device->info};
     return ask_launcher(device, process, &request, &(Reply){0}, error) ? process : NULL;
 }
 
+double side_process_longest_turn_s(const SideProcess *process) {
+    return process->longest_turn_s;
+}
+
 void side_processes_trim(void) {
     while (processes.length > MOST_KEPT) {
         g_autofree SideProcess *process = g_queue_pop_tail(&processes);
         end_process(process);
+        conditions_count_own_processes(-1);
     }
 }

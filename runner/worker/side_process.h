@@ -20,6 +20,9 @@ typedef struct {
 // least.
 SideProcess *side_process_for(OpenDevice *device, const ProcessNeeds *needs, GError **error);
 
+// The longest that it has taken to load, create or launch anything.
+double side_process_longest_turn_s(const SideProcess *process);
+
 // Ends those that were used longest ago.
 void side_processes_trim(void);
 

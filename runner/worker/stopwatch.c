@@ -9,6 +9,9 @@ G_STATIC_ASSERT((int)MOST_TURNS_AT_ONCE <= (int)MOST_SAMPLES_AT_ONCE);
 
 // A longer launch does not notice that a change of process has cooled the caches.
 static const double SHORT_LAUNCH_NS = 1e6;
+// A shorter one is run for this long before it is timed.
+static const double WARM_UP_NS = 100e3;
+enum { MOST_WARM_UPS = 128 };
 
 typedef struct {
     const Stopwatch *stopwatch;
@@ -33,7 +36,8 @@ static bool take_in_worker(void *context, const Turn *turns, int count, double *
 // ones.
 static int warm_ups_for(const Sampling *sampling) {
     bool is_cooled = !sampling->stopwatch->flush_bytes && sampling->last_ns < SHORT_LAUNCH_NS;
-    return is_cooled ? g_random_int_range(1, 3) : 0;
+    int needed = (int)CLAMP(WARM_UP_NS / fmax(sampling->last_ns, 1), 1, MOST_WARM_UPS);
+    return is_cooled ? needed + g_random_int_range(0, 2) : 0;
 }
 
 static bool take_in_processes(void *context, const Turn *turns, int count, double *ns,
@@ -55,7 +59,8 @@ static bool take_in_processes(void *context, const Turn *turns, int count, doubl
         request.untimed = sample.untimed;
         request.warm_ups = warm_ups_for(sampling);
         Reply reply;
-        if (!ask_launcher(device, instance->process, &request, &reply, error))
+        if (!ask_launcher(device, instance_process(instance, turns[i].number), &request, &reply,
+                          error))
             return false;
         ns[i] = sampling->last_ns = reply.reading_ns - stopwatch->timer.overhead_ns;
         sampling->waited_s += reply.waited_s;
@@ -65,7 +70,7 @@ static bool take_in_processes(void *context, const Turn *turns, int count, doubl
 
 GPtrArray *stopwatch_time(Stopwatch *stopwatch, GPtrArray *instances, guint copies, Goal goal,
                           const StopRule *rule, Circumstances *circumstances, GError **error) {
-    Sampling sampling = {stopwatch, (Instance **)instances->pdata};
+    Sampling sampling = {stopwatch, (Instance **)instances->pdata, .last_ns = SHORT_LAUNCH_NS};
     bool is_apart = sampling.instances[0]->process != NULL;
     SampleSource source = {is_apart ? take_in_processes : take_in_worker, &sampling,
                            stopwatch->timer, copies, .may_warm_up = true};

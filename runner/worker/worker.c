@@ -169,14 +169,6 @@ static bool check_kernel(void *state, json_object *request, json_object *reply, 
     return do_with_group((Job){state, request, reply, .copies = 1}, check_only_kernel, error);
 }
 
-// A library's first call may load code and wait for the device, which a closed gate would stall.
-static bool wake_libraries(const Group *group, GError **error) {
-    FOR_EACH (const Instance, instance, group->instances)
-        if (instance->program->kind == PROGRAM_OF_LIBRARY && !instance_run(instance, error))
-            return false;
-    return true;
-}
-
 // As raw bytes, so that the coordinator judges exactly the numbers that stopped the loop.
 static void add_samples(json_object *reply, GPtrArray *samples) {
     json_object *list = json_add_array(reply, "samples");
@@ -191,16 +183,18 @@ static void add_samples(json_object *reply, GPtrArray *samples) {
 
 static bool time_and_check(Job *job, GError **error) {
     Worker *worker = job->worker;
-    const Group *group = &job->group;
+    Group *group = &job->group;
+    Goal goal = (Goal)json_get_integer(job->request, "goal");
     if (!guards_arm(worker->guards, group_widest_program(group), true, error) ||
-        !wake_libraries(group, error))
+        !group_wake_libraries(group, error))
+        return false;
+    if (goal == GOAL_VERDICT && !worker->device.ops->is_gpu && !group_add_twins(group, error))
         return false;
     StopRule rule;
     fields_from_json(STOP_RULE_FIELDS, &rule, json_get(job->request, "rule"));
     Circumstances seen;
-    g_autoptr(GPtrArray) samples =
-        stopwatch_time(&worker->stopwatch, group->instances, job->copies,
-                       (Goal)json_get_integer(job->request, "goal"), &rule, &seen, error);
+    g_autoptr(GPtrArray) samples = stopwatch_time(&worker->stopwatch, group->instances, job->copies,
+                                                  goal, &rule, &seen, error);
     if (!samples)
         return false;
     json_set_number(job->reply, "seconds", seen.seconds);

@@ -178,3 +178,44 @@ def test_planted_faults(gpu, tmp_path):
     outcomes = run_campaign(tmp_path, gpu.device, seed=1, trials=12, per_project=2)
     assert [str(each) for each in outcomes if each.passes and each.group in MUST_FAIL] == []
     assert [str(each) for each in outcomes if each.is_paired and not each.twin_passes] == []
+
+
+def test_thousands_of_launches(gpu):
+    many = "kernel.launches = {{}}; for i = 1, {} do kernel.launches[i] = {{}} end"
+    change = "kernel.defines.STEPS = 2000; " + many
+    run(gpu, "--accept", change=change.format(2000))
+    row = run(gpu, change=change.format(2100), code=1).comparison["n=1000"]
+    assert row["method"] == "paired" and float(row["change_pct"]) == pytest.approx(5, abs=1)
+
+
+LIBRARY = """#include <perfsweep/library.h>
+extern "C" void twice(float *x, float *y, void *stream);
+int perfsweep_create(PerfsweepCall *call) { return PERFSWEEP_OK; }
+int perfsweep_enqueue(PerfsweepCall *call) {
+    twice((float *)perfsweep_buffer(call, 0), (float *)perfsweep_buffer(call, 1), call->stream);
+    return PERFSWEEP_OK;
+}
+void perfsweep_destroy(PerfsweepCall *call) {}
+"""
+TWICE = """extern "C" void twice(float *x, float *y, void *stream) {
+    kernel<<<8, 256, 0, (cudaStream_t)stream>>>(x, y, 2000);
+}"""
+LIBRARY_SUITE = """local ps = require("perfsweep")
+local steps = ps.param("steps", 20000)
+local folder = ps.folder .. "/" .. steps
+return ps.suite({ name = "gpu", shapes = { { n = 2000 } },
+  prepare = { { "mkdir", "-p", folder }, { "nvcc", "-arch=" .. ps.device.arch, "-shared", "-Xcompiler=-fPIC",
+    "-DSTEPS=" .. steps, "-DBUG=", "twice.cu", "-o", folder .. "/libtwice.so" } },
+  backend = ps.backend.library({ file = "call.cpp", flags = { "-L" .. folder, "-Wl,-rpath," .. folder, "-ltwice" } }),
+  kernel = function(c) return { args = { ps.input("f32", c.n), ps.output("f32", c.n) } } end })"""
+
+
+def test_two_builds_of_one_library_are_paired(gpu):
+    if gpu.device != "cuda":
+        pytest.skip("the library is built with nvcc")
+    gpu.write("twice.cu", KERNEL + TWICE)
+    gpu.write("call.cpp", LIBRARY)
+    gpu.write("suite.lua", LIBRARY_SUITE)
+    done = gpu("run", "suite.lua", "--set", "steps=20800", "--against-set", "steps=20000", code=1)
+    (row,) = done.comparison.values()
+    assert row["method"] == "paired" and float(row["change_pct"]) == pytest.approx(4, abs=1)

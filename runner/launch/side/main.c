@@ -5,6 +5,7 @@
 // asked for zlib or SQLite would get the copy that perfsweep has loaded, and not its own.
 #include "launch/launcher.h"
 #include "launch/sampler.h"
+#include "launch/side/private_code.h"
 #include "launch/side/used_files.h"
 
 #include <dlfcn.h>
@@ -20,6 +21,7 @@
 
 static Launcher launcher;
 static Sampler *sampler;
+static bool has_sampled; // since the last TASK_CLEAR
 static int channel;
 static int schedule = -1; // the kernel's account of this thread
 
@@ -73,6 +75,9 @@ static Fault take_sample(const Request *request, Reply *reply) {
     for (int taken = 0; taken <= request->warm_ups; taken++)
         PASS_ON(sampler_take(sampler, &sample, 1, &reply->reading_ns));
     reply->waited_s = waited_s() - waited_before_s;
+    if (!has_sampled && !launcher.ops->is_gpu)
+        make_code_private();
+    has_sampled = true;
     return NO_FAULT;
 }
 
@@ -87,6 +92,9 @@ static Fault answer(const Request *request, Reply *reply) {
         reply->files = part_of_text(used_data_files());
         reply->runs_programs = has_run_programs();
         return NO_FAULT;
+    case TASK_CLEAR:
+        has_sampled = false;
+        return launcher_do(&launcher, request, reply);
     default:
         return launcher_do(&launcher, request, reply);
     }
