@@ -60,6 +60,14 @@ def work_for(scratch, device, cases, slowdown_pct, options):
     }
 
 
+def print_case(row):
+    change, low, high = (float(row[f"change{part}_pct"]) for part in ("", "_low", "_high"))
+    print(
+        f"    {row['verdict']}: {row['case']}, {change:+.2f}% ({low:+.2f} to {high:+.2f})"
+        f" of {float(row['base_ns']):.0f} ns"
+    )
+
+
 def false_alarms(scratch, device, seed, options=()):
     on_cpu = device == "cpu"
     cases, runs = draw_cases(device, 6 if on_cpu else 40, seed), 50 if on_cpu else 20
@@ -76,6 +84,9 @@ def false_alarms(scratch, device, seed, options=()):
     errors = [float(row["change_pct"]) for row in rows if float(row["base_ns"]) >= 20e3]
     print(f"{len(cases)} equivalent cases, {runs} runs, {seconds / runs:.1f} s a run")
     figure("runs that did not exit 0", red, "at most 1" if on_cpu else "none", red <= on_cpu)
+    for row in rows:
+        if row["verdict"] == "regressed" or row["too_uncertain"]:
+            print_case(row)
     figure("cases called improved", sum(row["verdict"] == "improved" for row in rows))
     figure("inconclusive", f"{doubtful:.2f}%", "at most 5%", doubtful <= 5)
     figure(
@@ -117,9 +128,7 @@ def planted_slowdowns(scratch, device, seed, options=()):
     )
     for row in rows:
         if row["verdict"] != "regressed":
-            print(
-                f"    {row['verdict']}: {row['case']}, {float(row['change_pct']):+.2f}% of {float(row['base_ns']):.0f} ns"
-            )
+            print_case(row)
 
 
 def through_a_library(scratch, _device, seed):
