@@ -93,7 +93,8 @@ static GBytes *fetch_or_compile(BuildPool *pool, json_object *request, Build *bu
     if (code)
         return code;
     // The program's own kernels read nothing of the user's.
-    bool is_watched = (key && folder) || json_get(request, "checkout");
+    bool is_watched =
+        ((key || pool->target.must_know_files) && folder) || json_get(request, "checkout");
     g_autoptr(GString) reads = is_watched ? g_string_new(NULL) : NULL;
     code = compile(pool, request, reads, build, error);
     if (!code) {

@@ -9,7 +9,8 @@ typedef struct {
     const char *kind, *arch;
     int jobs;
     double timeout_s;
-    const char *folder; // the run or baseline whose kernels/ receives the code
+    const char *folder;   // the run or baseline whose kernels/ receives the code
+    bool must_know_files; // that each build reads, even where the cache does not need them
 } BuildTarget;
 
 typedef struct {

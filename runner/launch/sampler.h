@@ -17,10 +17,10 @@ typedef struct {
 // Samples are read back together, after one wait.
 enum { MOST_SAMPLES_AT_ONCE = 256 };
 
-// `support` is the harness's own kernels. It reads `flush_bytes` before each sample; zero leaves
+// `code` is the harness's own kernels. It reads `flush_bytes` before each sample; zero leaves
 // the cache warm.
-Fault sampler_new(const DeviceInfo *device, Modules *modules, CodePlace support, size_t flush_bytes,
-                  Sampler **sampler);
+Fault sampler_new(const DeviceInfo *device, Modules *modules, CodePlace code, size_t flush_bytes,
+                  Sampler **made);
 
 // The readings are in nanoseconds, and include what the events themselves take.
 Fault sampler_take(Sampler *sampler, const Sample *samples, int count, double *readings);

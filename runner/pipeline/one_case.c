@@ -4,6 +4,7 @@
 #include "plan/case_kernels.h"
 #include "plan/digest.h"
 #include "plan/kept_kernels.h"
+#include "plan/linking.h"
 #include "plan/side_files.h"
 #include "plan/software.h"
 #include "store/evidence.h"
@@ -85,6 +86,9 @@ static bool check_alone(Case *self, GError **error) {
     CheckReply reply;
     if (!check_new_kernel(&self->checking, self->order.job == JOB_CHECK, &reply, error) ||
         !check_files(self, &reply, error))
+        return false;
+    if (self->sweep->settings->against_parameters &&
+        !check_linking(self->build, kernel, &reply, error))
         return false;
     self->result->output_sample = reply.output_sample;
     if (reply.kernel_name)

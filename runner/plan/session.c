@@ -235,8 +235,10 @@ static bool open_folder(Session *session, GError **error) {
     session->journal = journal_open(folder, plans_digest(session, DIGEST_FOR_JOURNAL), error);
     if (!session->journal)
         return false;
-    session->pool = build_pool_new(
-        &(BuildTarget){device->kind, arch, settings->jobs, settings->timeout_s, folder}, error);
+    BuildTarget target = {device->kind,   arch,
+                          settings->jobs, settings->timeout_s,
+                          folder,         .must_know_files = settings->against_parameters != NULL};
+    session->pool = build_pool_new(&target, error);
     if (!session->pool)
         return false;
     FOR_EACH (Sweep, sweep, session->sweeps)

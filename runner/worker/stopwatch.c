@@ -46,9 +46,8 @@ static bool take_in_processes(void *context, const Turn *turns, int count, doubl
     const Stopwatch *stopwatch = sampling->stopwatch;
     OpenDevice *device = stopwatch->device;
     // The worker sleeps during a turn, so its core is a free one.
-    Request request = {.task = TASK_SAMPLE,
-                       .bytes = stopwatch->flush_bytes,
-                       .index = device->ops->is_gpu ? -1 : sched_getcpu()};
+    Request request = {
+        .task = TASK_SAMPLE, .bytes = stopwatch->flush_bytes, .index = MAX(sched_getcpu(), 0)};
     request.path = part_of_text(device->support_path);
     if (!device_ok(device->ops->synchronize(), error))
         return false;

@@ -168,7 +168,7 @@ static bool run_loop(Loop *loop, Goal goal, const StopRule *rule, GError **error
 
 GPtrArray *time_rounds(const SampleSource *source, int size, Goal goal, const StopRule *rule,
                        GError **error) {
-    Contender contenders[HEAT_SIZE];
+    Contender contenders[HEAT_SIZE] = {0};
     // Nothing is allocated once the timing has begun.
     g_autofree double *bests = g_new(double, (gsize)(size + 1) * MOST_ROUNDS);
     g_autofree double *launches = g_new(double, (gsize)size *MOST_TIMED_LAUNCHES);

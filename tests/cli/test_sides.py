@@ -1,12 +1,13 @@
 """Any A against any B: --against-set, a process for each side, and libraries in baselines."""
 
+import shutil
 import sqlite3
 import subprocess
 import time
 from pathlib import Path
 
 import pytest
-from project import read_table
+from project import ROOT, read_table
 
 BUSY = """
 #include <stdio.h>
@@ -87,6 +88,64 @@ def test_two_installs_are_paired_and_named(ps):
     (suite,) = done.manifest["suites"]
     assert (suite["software"], suite["base_software"]) == ("Mine 110", "Mine 100")
     assert headline in ps("report", done).out
+
+
+def test_a_variable_may_not_give_both_sides_one_library(ps):
+    library_suite(ps)
+    library(ps, "old", "twice(x, y, 100)")
+    library(ps, "new", "twice(x, y, 200)")
+    ps.env["LD_LIBRARY_PATH"] = str(ps.folder / "old")
+    assert "new/libmine.so, but LD_LIBRARY_PATH makes it load" in against_old(ps, code=3).err
+    library_suite(ps, LINKED.replace('"-lmine"', '"-lmine", "-Wl,--disable-new-dtags"'))
+    assert outcomes(against_old(ps, code=1)) == {("paired", "regressed")}
+
+
+def test_sides_that_differ_in_a_dependency_have_different_names(ps):
+    library_suite(ps)
+    for folder, micros in ("old", 100), ("new", 200):
+        library(
+            ps, folder, "", f"int micros = {micros};", name="libdeep.so", flags=["-Dinner=other"]
+        )
+        flags = [f"-L{ps.folder / folder}", "-ldeep", "-Wl,-rpath,$ORIGIN"]
+        library(ps, folder, "twice(x, y, micros)", "extern int micros;", flags=flags)
+    assert (ps.folder / "old/libmine.so").read_bytes() == (
+        ps.folder / "new/libmine.so"
+    ).read_bytes()
+    (suite,) = against_old(ps, code=1).manifest["suites"]
+    assert suite["software"].startswith("libmine.so (build ")
+    assert suite["software"] != suite["base_software"]
+
+
+def test_a_thread_keeps_its_own_choice_of_cores(ps):
+    above = """#include <pthread.h>
+    #include <sched.h>
+    static void *rest(void *unused) { for (;;) pause(); }
+    static pthread_t thread;
+    static cpu_set_t chosen, found;"""
+    body = """if (!thread) { pthread_create(&thread, 0, rest, 0); sched_getaffinity(0, sizeof chosen, &chosen); }
+    pthread_getaffinity_np(thread, sizeof found, &found);
+    if (!CPU_EQUAL(&chosen, &found)) abort();
+    twice(x, y, %d)"""
+    library_suite(ps)
+    library(ps, "old", body % 100, above, flags=["-D_GNU_SOURCE"])
+    library(ps, "new", body % 200, above, flags=["-D_GNU_SOURCE"])
+    assert outcomes(against_old(ps, code=1)) == {("paired", "regressed")}
+
+
+def test_two_installs_of_openblas_are_paired(ps):
+    (installed,) = Path("/usr/lib").glob("*/libopenblas.so.0")
+    (header,) = Path("/usr/include").glob("*/cblas.h")
+    shutil.copytree(header.resolve().parent, ps.folder / "blas/include")
+    copy = ps.write("blas/lib/libopenblas.so.0", "")
+    # Bytes past the end make it another build, with the same code.
+    copy.write_bytes(installed.read_bytes() + b"another build")
+    (copy.parent / "libopenblas.so").symlink_to(copy)
+    ps.write("shapes.csv", "m,n,k,dtype,layout\n64,64,64,f32,NN\n")
+    suite = ROOT / "suites/toolchains/vendor_blas.lua"
+    options = "--shapes", "shapes.csv", "--threshold", "50"
+    done = ps("run", suite, *options, "--set", "path=blas", "--against-set", "path=/usr")
+    assert outcomes(done) == {("paired", "unchanged")}
+    assert done.out.splitlines()[0].count("OpenBLAS 0.") == 2
 
 
 def test_two_compilers_are_named(ps):

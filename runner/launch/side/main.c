@@ -5,6 +5,7 @@
 // asked for zlib or SQLite would get the copy that perfsweep has loaded, and not its own.
 #include "launch/launcher.h"
 #include "launch/sampler.h"
+#include "launch/side/cores.h"
 #include "launch/side/private_code.h"
 #include "launch/side/used_files.h"
 
@@ -12,7 +13,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,18 +43,6 @@ static Fault attach(const Request *request) {
     return NO_FAULT;
 }
 
-// The sides take their turns on one core. The thread's own choice of cores is then back in force.
-static void move_to_core(int core) {
-    cpu_set_t allowed, one;
-    if (core < 0 || sched_getcpu() == core || sched_getaffinity(0, sizeof allowed, &allowed) != 0 ||
-        !CPU_ISSET(core, &allowed))
-        return;
-    CPU_ZERO(&one);
-    CPU_SET(core, &one);
-    sched_setaffinity(0, sizeof one, &one);
-    sched_setaffinity(0, sizeof allowed, &allowed);
-}
-
 // For a core, since the thread began.
 static double waited_s(void) {
     char account[96] = "", *after_running;
@@ -70,7 +58,8 @@ static Fault take_sample(const Request *request, Reply *reply) {
                             request->bytes, &sampler));
     unsigned count = (unsigned)(request->list.size / sizeof(Action *));
     Sample sample = {request->list.data, request->untimed, count - request->untimed};
-    move_to_core(request->index);
+    if (!launcher.ops->is_gpu)
+        cores_take(request->index);
     double waited_before_s = waited_s();
     for (int taken = 0; taken <= request->warm_ups; taken++)
         PASS_ON(sampler_take(sampler, &sample, 1, &reply->reading_ns));
@@ -101,6 +90,7 @@ static Fault answer(const Request *request, Reply *reply) {
 }
 
 static void *watch_worker(void *unused) {
+    cores_ignore_this_thread();
     sigset_t all;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, NULL);
