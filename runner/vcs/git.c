@@ -169,6 +169,19 @@ bool git_is_ancestor(const char *top, const char *older, const char *newer) {
     return GIT(top, NULL, "merge-base", "--is-ancestor", older, newer);
 }
 
+GStrv git_descendants(const char *top, const char *older, const char *newer, GError **error) {
+    const char *commits = GIT(top, error, "rev-list", "--ancestry-path", newer, "--not", older);
+    return commits ? lines_of(commits) : NULL;
+}
+
+GStrv git_parents(const char *top, const char *commit) {
+    return lines_of(GIT(top, NULL, "rev-parse", intern_printf("%s^@", commit)));
+}
+
+const char *git_merge_base(const char *top, const char *one, const char *other) {
+    return GIT(top, NULL, "merge-base", one, other);
+}
+
 static bool export_submodules(const char *top, const char *folder, GError **error) {
     const char *paths =
         GIT(folder, NULL, "config", "--file", ".gitmodules", "--get-regexp", "\\.path$");

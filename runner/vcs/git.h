@@ -42,6 +42,11 @@ const char *git_summary(const char *top, const char *commit);
 // The commits that `bad` has and none of `goods` does, the one that halves them best first.
 GStrv git_bisection(const char *top, const char *bad, GPtrArray *goods, GError **error);
 bool git_is_ancestor(const char *top, const char *older, const char *newer);
+// The commits of `newer`'s history, itself included, that descend from `older`.
+GStrv git_descendants(const char *top, const char *older, const char *newer, GError **error);
+GStrv git_parents(const char *top, const char *commit);
+// The latest commit that both have. NULL if their histories are unrelated.
+const char *git_merge_base(const char *top, const char *one, const char *other);
 
 // Checks the commit out into `folder`, with those submodules that the user's checkout has.
 bool git_export(const char *top, const char *commit, const char *folder, GError **error);

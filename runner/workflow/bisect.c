@@ -2,164 +2,31 @@
 
 #include "base/text.h"
 #include "execute/probe.h"
-#include "judge/gate.h"
-#include "pipeline/pipeline.h"
-#include "report/reports.h"
-#include "report/wording.h"
 #include "store/run_folder.h"
 #include "vcs/git.h"
 #include "vcs/repository.h"
+#include "workflow/bisect_trial.h"
 
 #include <stdio.h>
 
-// A commit that is broken in one way says nothing of when another way began.
-typedef enum {
-    BREAKAGE_NONE,
-    BREAKAGE_OF_SUITE, // it does not load, or its `prepare` step fails
-    BREAKAGE_OF_BUILD,
-    BREAKAGE_OF_RUN,
-    BREAKAGE_OF_OUTPUT, // which differs from the good commit's, with no reference to say more
-} Breakage;
-
-// One commit, run beside the good one.
-typedef struct {
-    Settings settings;
-    Session *session;
-    Summary *summary;
-    const char *unusable; // why there is no session
-} Attempt;
-
-// What is followed through the history.
-typedef struct {
-    Sought sought;
-    Breakage breakage;
-    const Comparison *comparison; // as --bad has it; NULL if the whole suite is broken
-    const char *code;             // that it has there
-} Target;
-
-typedef struct {
-    enum { BEFORE_CHANGE, AFTER_CHANGE, SKIPPED } finding;
-    const char *words; // the change, or why the commit is skipped
-} Trial;
-
-static void attempt_free(Attempt *attempt) {
-    g_clear_pointer(&attempt->summary, summary_free);
-    g_clear_pointer(&attempt->session, session_free);
-    g_free(attempt);
-}
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Attempt, attempt_free)
-
-static Attempt *attempt_commit(const Settings *settings, const char *commit, GError **error) {
-    g_autoptr(Attempt) attempt = g_new0(Attempt, 1);
-    g_autoptr(GError) unusable = NULL;
-    attempt->settings = *settings;
-    attempt->settings.at = commit;
-    attempt->settings.out = intern_printf("%s/%.12s", settings->out, commit);
-    attempt->session = session_open(&attempt->settings, &unusable);
-    if (!attempt->session) {
-        attempt->unusable = intern(unusable->message);
-        return g_steal_pointer(&attempt);
-    }
-    if (!pipeline_run(attempt->session, (RunListener){0}, error) ||
-        !run_save(attempt->session->run, error))
-        return NULL;
-    attempt->summary = summary_new(attempt->session->run);
-    return write_reports(attempt->summary, false, error) ? g_steal_pointer(&attempt) : NULL;
-}
-
-static Breakage breakage_of(const Summary *summary, const Comparison *comparison) {
-    const Result *result = g_hash_table_lookup(summary->results, comparison);
-    if (!result || comparison->known_failure)
-        return BREAKAGE_NONE;
-    if (comparison->verdict == VERDICT_BROKEN)
-        return result->status == STATUS_BUILD_FAILED ? BREAKAGE_OF_BUILD : BREAKAGE_OF_RUN;
-    bool has_other_output =
-        comparison->verdict == VERDICT_INCOMPARABLE && comparison->cause == CAUSE_OUTPUT;
-    return has_other_output ? BREAKAGE_OF_OUTPUT : BREAKAGE_NONE;
-}
-
-static Trial skipped_step(const Attempt *attempt) {
-    const Summary *summary = attempt->summary;
-    if (!summary)
-        return (Trial){SKIPPED, attempt->unusable};
-    const Trouble *gravest = summary->troubles->len ? summary->troubles->pdata[0] : NULL;
-    return (Trial){SKIPPED, gravest ? gravest->note : summary->headline};
-}
-
-static Trial judge_breakage(const Attempt *attempt, Breakage sought) {
-    const Summary *summary = attempt->summary;
-    if (sought == BREAKAGE_OF_SUITE)
-        return (Trial){summary ? BEFORE_CHANGE : AFTER_CHANGE, attempt->unusable};
-    if (!summary)
-        return skipped_step(attempt);
-    FOR_EACH (const Comparison, comparison, summary->run->comparisons)
-        if (breakage_of(summary, comparison) == sought)
-            return (Trial){AFTER_CHANGE, comparison->note};
-    return summary->gate.statuses[STATUS_OK] ? (Trial){BEFORE_CHANGE} : skipped_step(attempt);
-}
-
-static Trial judge_time(const Attempt *attempt, Sought sought) {
-    const Summary *summary = attempt->summary;
-    if (!summary)
-        return skipped_step(attempt);
-    GPtrArray *changes = sought == SOUGHT_SLOWDOWN ? summary->regressions : summary->improvements;
-    if (changes->len)
-        return (Trial){AFTER_CHANGE, words_change(((Comparison *)changes->pdata[0])->change_pct)};
-    const Gate *gate = &summary->gate;
-    // The gate passes an undecided case that may be faster.
-    if (sought == SOUGHT_SPEED_UP && gate->cases[VERDICT_INCONCLUSIVE])
-        return (Trial){SKIPPED, "it is inconclusive"};
-    bool is_settled = gate->exit_code != EXIT_CANNOT_SAY && !summary->troubles->len;
-    return is_settled ? (Trial){BEFORE_CHANGE} : skipped_step(attempt);
-}
-
-static Trial judge(const Attempt *attempt, const Target *target) {
-    return target->sought == SOUGHT_BREAKAGE ? judge_breakage(attempt, target->breakage)
-                                             : judge_time(attempt, target->sought);
+static const char *report_of(const Attempt *attempt) {
+    return attempt->summary ? path_join(attempt->settings.out, "report.html") : NULL;
 }
 
 // Prints the step, and keeps it if it shows the change.
-static void note_step(Bisection *found, const Attempt *attempt, Trial step) {
+static void note_step(Bisection *found, const char *commit, const char *report, Trial step) {
     bool is_speed_up = found->sought == SOUGHT_SPEED_UP;
-    const char *commit = attempt->settings.at, *finding = is_speed_up ? "not faster" : "good";
+    const char *finding = is_speed_up ? "not faster" : "good";
     if (step.finding == SKIPPED) {
         finding = intern_printf("skipped: %s", text_error_line(step.words));
     } else if (step.finding == AFTER_CHANGE) {
         found->first = commit;
         found->change = text_error_line(step.words);
-        found->report = attempt->summary ? path_join(attempt->settings.out, "report.html") : NULL;
+        found->report = report;
         finding = is_speed_up ? found->change : intern_printf("bad, %s", found->change);
     }
     printf("%s: %s\n", text_printable(git_summary(found->top, commit)), text_printable(finding));
     fflush(stdout);
-}
-
-// The next commit to try, or NULL. The others that are left have been skipped.
-static const char *next_commit(char **candidates, const Bisection *found, GHashTable *skipped) {
-    g_ptr_array_set_size(found->skipped, 0);
-    for (; *candidates; candidates++) {
-        const char *commit = intern(*candidates);
-        if (g_hash_table_contains(skipped, commit))
-            g_ptr_array_add(found->skipped, (char *)commit);
-        else if (commit != found->first)
-            return commit;
-    }
-    return NULL;
-}
-
-// Names the kernels that the commit ran, for one case or for all. NULL if one was not captured.
-static const char *code_of(const Attempt *attempt, const char *case_id) {
-    if (!attempt->summary)
-        return NULL;
-    g_autoptr(GString) code = g_string_new(NULL);
-    FOR_EACH (const Result, result, attempt->summary->run->results) {
-        if (case_id && result->key.id != case_id)
-            continue;
-        if (!result->kernel)
-            return NULL;
-        g_string_append(code, result->kernel);
-    }
-    return code->len ? intern(code->str) : NULL;
 }
 
 // A busy machine can hide a change for one step, and the search would then end at a commit that
@@ -178,23 +45,107 @@ static void correct_goods(GPtrArray *goods, GHashTable *code_by_commit, GHashTab
     }
 }
 
+// What is known of the commits between the two ends.
+typedef struct {
+    const Settings *settings;
+    const Target *target;
+    Bisection *found;
+    GHashTable *descendants; // of --good
+    GHashTable *skipped;
+    GHashTable *working_forks; // whether each that has been tried is free of the breakage
+} Search;
+
+// The next commit to try, or NULL. The others that are left have been skipped.
+//
+// A branch that forked before --good is searched only once its merge is suspected. Its last commit
+// comes first, since the branch may have undone a change of its own.
+static const char *next_commit(const Search *search, char **candidates) {
+    Bisection *found = search->found;
+    bool is_entering = g_hash_table_contains(search->descendants, found->first);
+    g_auto(GStrv) parents = git_parents(found->top, found->first);
+    const char *in_branch = NULL;
+    g_ptr_array_set_size(found->skipped, 0);
+    for (; *candidates; candidates++) {
+        const char *commit = intern(*candidates);
+        if (commit == found->first)
+            continue;
+        if (g_hash_table_contains(search->skipped, commit))
+            g_ptr_array_add(found->skipped, (char *)commit);
+        else if (g_hash_table_contains(search->descendants, commit))
+            return commit;
+        else if (!in_branch ||
+                 (is_entering && g_strv_contains((const char *const *)parents, commit)))
+            in_branch = commit;
+    }
+    return in_branch;
+}
+
+// A branch may only lack a repair that --good has.
+static bool skip_if_forked_broken(const Search *search, const char *fork, Trial *step,
+                                  GError **error) {
+    if (!g_hash_table_contains(search->working_forks, fork)) {
+        g_autoptr(Attempt) attempt = attempt_commit(search->settings, fork, error);
+        if (!attempt)
+            return false;
+        bool works = judge_attempt(attempt, search->target).finding == BEFORE_CHANGE;
+        g_hash_table_insert(search->working_forks, (char *)fork, works ? (char *)fork : NULL);
+    }
+    if (!g_hash_table_lookup(search->working_forks, fork))
+        *step = (Trial){SKIPPED, intern_printf("it forked from %.10s, which is broken too", fork)};
+    return true;
+}
+
+// A commit lacks what --good gained after their histories forked, so its time and its output are
+// held against the fork's. Prints the step, and gives the commit's code.
+static bool try_commit(const Search *search, const char *commit, const char *fork, Trial *step,
+                       const char **code, GError **error) {
+    const Target *target = search->target;
+    bool is_relative = target->sought != SOUGHT_BREAKAGE || target->breakage == BREAKAGE_OF_OUTPUT;
+    Settings settings = *search->settings;
+    settings.against = is_relative ? fork : settings.against;
+    g_autoptr(Attempt) attempt = attempt_commit(&settings, commit, error);
+    if (!attempt)
+        return false;
+    *step = judge_attempt(attempt, target);
+    *code = code_of(attempt, NULL);
+    const char *report = report_of(attempt);
+    // It must let go of the device before the fork is run.
+    g_clear_pointer(&attempt, attempt_free);
+    if (step->finding == AFTER_CHANGE && settings.against != fork &&
+        !skip_if_forked_broken(search, fork, step, error))
+        return false;
+    if (step->finding == SKIPPED)
+        *code = NULL;
+    note_step(search->found, commit, report, *step);
+    return true;
+}
+
 static bool narrow(const Settings *settings, const Target *target, Bisection *found,
                    GError **error) {
+    g_auto(GStrv) later = git_descendants(found->top, settings->against, found->first, error);
+    if (!later)
+        return false;
+    g_autoptr(GHashTable) descendants = g_hash_table_new(NULL, NULL);
+    for (char **commit = later; *commit; commit++)
+        g_hash_table_add(descendants, (char *)intern(*commit));
     g_autoptr(GPtrArray) goods = g_ptr_array_new();
     g_autoptr(GHashTable) skipped = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) working_forks = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) code_by_commit = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) changed_code = g_hash_table_new(NULL, NULL);
+    Search search = {settings, target, found, descendants, skipped, working_forks};
     g_ptr_array_add(goods, (char *)settings->against);
     g_hash_table_add(changed_code, (char *)target->code);
     for (;;) {
         g_auto(GStrv) candidates = git_bisection(found->top, found->first, goods, error);
-        const char *commit = candidates ? next_commit(candidates, found, skipped) : NULL;
-        g_autoptr(Attempt) attempt = commit ? attempt_commit(settings, commit, error) : NULL;
-        if (!attempt)
+        const char *commit = candidates ? next_commit(&search, candidates) : NULL;
+        if (!commit)
             return !*error;
-        Trial step = judge(attempt, target);
-        const char *code = code_of(attempt, NULL);
-        note_step(found, attempt, step);
+        // An unrelated history has nothing to be compared with, so its merge answers for it.
+        const char *fork = git_merge_base(found->top, settings->against, commit), *code = NULL;
+        Trial step = {BEFORE_CHANGE};
+        if (fork && !try_commit(&search, commit, fork, &step, &code, error))
+            return false;
         g_hash_table_insert(code_by_commit, (char *)commit, (char *)code);
         if (step.finding == BEFORE_CHANGE)
             g_ptr_array_add(goods, (char *)commit);
@@ -323,7 +274,7 @@ bool bisect(const Settings *asked, const char *good, const char *bad, Bisection 
         Trial step = judge_time(last, SOUGHT_SLOWDOWN);
         if (step.finding == SKIPPED)
             return fail(error, "%s cannot be compared with %s: %s", bad, good, step.words);
-        note_step(found, last, step);
+        note_step(found, commit, report_of(last), step);
         return true;
     }
 
@@ -332,14 +283,14 @@ bool bisect(const Settings *asked, const char *good, const char *bad, Bisection 
     const Comparison *followed = target->comparison;
     found->sought = target->sought;
     print_choice(targets);
-    Trial step = judge(last, target);
+    Trial step = judge_attempt(last, target);
     if (followed) {
         found->case_id = followed->key.id;
         step.words = target->sought == SOUGHT_BREAKAGE ? followed->note : step.words;
         settings.filter = filter_for(last->session->run, followed, asked->filter);
         settings.filter_may_name_more = true;
     }
-    note_step(found, last, step);
+    note_step(found, commit, report_of(last), step);
     Target lasting = {target->sought, target->breakage, .code = code_of(last, found->case_id)};
     // Its workers and its hold on the device must not last through the other steps.
     g_clear_pointer(&last, attempt_free);

@@ -266,6 +266,41 @@ def test_bisect_looks_inside_a_merged_branch(ps):
     assert f"First bad commit: {guilty}" in ps("bisect", "suite.lua", "--good", good).out
 
 
+def merge_an_early_branch(ps, fork, branch, merged):
+    """Gives --good, which is FAST and came after the fork, and the commits of the branch."""
+    history(ps, [fork])
+    ps.git("checkout", "-q", "-b", "topic")
+    commits = history(ps, branch)
+    ps.git("checkout", "-q", "main")
+    (good,) = history(ps, [FAST])
+    ps.git("merge", "-q", "--no-commit", "-s", "ours", "topic")
+    ps.suite(**merged)
+    ps.commit("the merge")
+    return good, commits
+
+
+@pytest.mark.parametrize("fault", [SLOW, NO_BUILD])
+def test_bisect_does_not_blame_a_branch_for_lacking_what_good_has(ps, fault):
+    good, _ = merge_an_early_branch(ps, fault, [fault] * 4, FAST)
+    (guilty,) = history(ps, [fault])
+    assert f"First bad commit: {guilty}" in ps("bisect", "suite.lua", "--good", good).out
+
+
+@pytest.mark.parametrize("guilty", ["branch", "merge"])
+def test_bisect_holds_an_early_branch_against_its_fork(ps, guilty):
+    slower = {"micros": "c.n == 64 and 300 or 100"}
+    last = slower if guilty == "branch" else SLOW
+    good, commits = merge_an_early_branch(ps, SLOW, [SLOW, slower, slower, last], slower)
+    named = commits[1] if guilty == "branch" else ps.git("rev-parse", "--short", "HEAD")
+    out = ps("bisect", "suite.lua", "--good", good, "--filter", "n=64", "--threshold", "20").out
+    assert f"First bad commit: {named}" in out
+
+
+def test_bisect_cannot_judge_a_branch_that_forked_broken(ps):
+    good, _ = merge_an_early_branch(ps, NO_BUILD, [NO_BUILD], NO_BUILD)
+    assert "which is broken too" in ps("bisect", "suite.lua", "--good", good, code=3).out
+
+
 def test_selftest(ps):
     out = ps("selftest", "--threshold", "30", "--trials", "1").out
     assert "False alarms: 0 in 12 trials" in out
