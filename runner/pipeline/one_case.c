@@ -74,7 +74,8 @@ static bool check_files(const Case *self, const CheckReply *reply, GError **erro
     if (!check_case_files(self->sweep, side->name, files, error))
         return false;
     // Other parameters make the sides differ anyway, and what an unwatched build read is not known.
-    bool may_be_new_code = side->name == SIDE_OLD && !self->sweep->settings->against_parameters &&
+    bool may_be_new_code = side->origin == ORIGIN_REVISION &&
+                           !self->sweep->settings->against_parameters &&
                            (self->build->files || !self->build->path);
     if (may_be_new_code && is_wholly_borrowed(side->suite, files))
         return fail_case(error, STATUS_SKIPPED, "the revision has none of its files");

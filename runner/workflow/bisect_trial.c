@@ -45,6 +45,10 @@ static Trial skipped_step(const Attempt *attempt) {
     const Summary *summary = attempt->summary;
     if (!summary)
         return (Trial){SKIPPED, attempt->unusable};
+    FOR_EACH (const Result, result, summary->run->results)
+        if (result->status == STATUS_SKIPPED && !summary->gate.statuses[STATUS_OK] &&
+            !summary->gate.failed)
+            return (Trial){SKIPPED, result->note};
     const Trouble *gravest = summary->troubles->len ? summary->troubles->pdata[0] : NULL;
     return (Trial){SKIPPED, gravest ? gravest->note : summary->headline};
 }

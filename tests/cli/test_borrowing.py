@@ -236,6 +236,20 @@ def test_bisect_with_a_suite_that_no_commit_has(ps):
     assert not (ps.folder / "perf/out").exists()
 
 
+def test_bisect_skips_a_commit_that_has_none_of_the_code(ps):
+    ps.write("include/cost.h", "#define COST 100\n")
+    good = ps.commit("first")
+    (ps.folder / "include/cost.h").unlink()
+    ps.commit("deleted")
+    ps.write("include/cost.h", "#define COST 200\n")
+    ps.commit("back and slower")
+    ps.write("perf/kernel.c", kernel(above='#include "../include/cost.h"'))
+    write_suite(ps, "perf/suite.lua")
+    out = ps("bisect", "perf/suite.lua", "--good", good, code=3).out
+    assert "deleted: skipped: the revision has none of its files" in out
+    assert "back and slower" in out.split("one of these")[1]
+
+
 def test_a_repository_of_suites_inside_the_checkout(ps):
     slower_header(ps)
     ps.write("perf/kernel.c", kernel(above='#include "../include/cost.h"'))
