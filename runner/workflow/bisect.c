@@ -13,20 +13,25 @@ static const char *report_of(const Attempt *attempt) {
     return attempt->summary ? path_join(attempt->settings.out, "report.html") : NULL;
 }
 
-// Prints the step, and keeps it if it shows the change.
-static void note_step(Bisection *found, const char *commit, const char *report, Trial step) {
+static void print_step(const Bisection *found, const char *commit, Trial step) {
     bool is_speed_up = found->sought == SOUGHT_SPEED_UP;
     const char *finding = is_speed_up ? "not faster" : "good";
-    if (step.finding == SKIPPED) {
+    if (step.finding == SKIPPED)
         finding = intern_printf("skipped: %s", text_error_line(step.words));
-    } else if (step.finding == AFTER_CHANGE) {
+    else if (step.finding == AFTER_CHANGE)
+        finding = intern_printf("%s%s", is_speed_up ? "" : "bad, ", text_error_line(step.words));
+    printf("%s: %s\n", text_printable(git_summary(found->top, commit)), text_printable(finding));
+    fflush(stdout);
+}
+
+// Prints the step, and keeps it if it shows the change.
+static void note_step(Bisection *found, const char *commit, const char *report, Trial step) {
+    print_step(found, commit, step);
+    if (step.finding == AFTER_CHANGE) {
         found->first = commit;
         found->change = text_error_line(step.words);
         found->report = report;
-        finding = is_speed_up ? found->change : intern_printf("bad, %s", found->change);
     }
-    printf("%s: %s\n", text_printable(git_summary(found->top, commit)), text_printable(finding));
-    fflush(stdout);
 }
 
 // A busy machine can hide a change for one step, and the search would then end at a commit that
@@ -52,7 +57,8 @@ typedef struct {
     Bisection *found;
     GHashTable *descendants; // of --good
     GHashTable *skipped;
-    GHashTable *working_forks; // whether each that has been tried is free of the breakage
+    GHashTable *working_forks;  // whether each that has been tried is free of the breakage
+    GHashTable *code_by_commit; // of each that has been tried
 } Search;
 
 // The next commit to try, or NULL. The others that are left have been skipped.
@@ -120,8 +126,67 @@ static bool try_commit(const Search *search, const char *commit, const char *for
     return true;
 }
 
+// Gives a later commit that works, of a few that are spread from the suspect to --bad.
+// A wrong answer or a crash does not show whether it is the one that --bad has, as an error does.
+static const char *find_repair(const Search *search, const char *bad, GError **error) {
+    enum { MOST_TRIED = 6 };
+    const Bisection *found = search->found;
+    Breakage breakage = search->target->breakage;
+    if (breakage != BREAKAGE_OF_RUN && breakage != BREAKAGE_OF_OUTPUT)
+        return NULL;
+    g_auto(GStrv) later = git_descendants(found->top, found->first, bad, error);
+    g_autoptr(GPtrArray) untried = g_ptr_array_new();
+    for (char **each = later; each && *each; each++) {
+        const char *commit = intern(*each);
+        if (commit != bad && g_hash_table_contains(search->descendants, commit) &&
+            !g_hash_table_contains(search->code_by_commit, commit))
+            g_ptr_array_add(untried, (char *)commit);
+    }
+    guint count = MIN(untried->len, MOST_TRIED);
+    for (guint i = 0; i < count; i++) {
+        const char *commit = untried->pdata[(2 * i + 1) * untried->len / (2 * count)];
+        g_autoptr(Attempt) attempt = attempt_commit(search->settings, commit, error);
+        if (!attempt)
+            return NULL;
+        Trial step = judge_attempt(attempt, search->target);
+        print_step(found, commit, step);
+        g_hash_table_insert(search->code_by_commit, (char *)commit, NULL);
+        if (step.finding == BEFORE_CHANGE)
+            return commit;
+    }
+    return NULL;
+}
+
+// Halves the commits between `goods` and the first that is known to have the change.
+static bool halve(const Search *search, GPtrArray *goods, GError **error) {
+    Bisection *found = search->found;
+    g_autoptr(GHashTable) changed_code = g_hash_table_new(NULL, NULL);
+    g_hash_table_add(changed_code, (char *)search->target->code);
+    for (;;) {
+        g_auto(GStrv) candidates = git_bisection(found->top, found->first, goods, error);
+        const char *commit = candidates ? next_commit(search, candidates) : NULL;
+        if (!commit)
+            return !*error;
+        // An unrelated history has nothing to be compared with, so its merge answers for it.
+        const char *fork = git_merge_base(found->top, search->settings->against, commit);
+        const char *code = NULL;
+        Trial step = {BEFORE_CHANGE};
+        if (fork && !try_commit(search, commit, fork, &step, &code, error))
+            return false;
+        g_hash_table_insert(search->code_by_commit, (char *)commit, (char *)code);
+        if (step.finding == BEFORE_CHANGE)
+            g_ptr_array_add(goods, (char *)commit);
+        else if (step.finding == SKIPPED)
+            g_hash_table_add(search->skipped, (char *)commit);
+        else
+            g_hash_table_add(changed_code, (char *)code);
+        correct_goods(goods, search->code_by_commit, changed_code, found);
+    }
+}
+
 static bool narrow(const Settings *settings, const Target *target, Bisection *found,
                    GError **error) {
+    const Bisection at_bad = *found;
     g_auto(GStrv) later = git_descendants(found->top, settings->against, found->first, error);
     if (!later)
         return false;
@@ -132,29 +197,14 @@ static bool narrow(const Settings *settings, const Target *target, Bisection *fo
     g_autoptr(GHashTable) skipped = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) working_forks = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) code_by_commit = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) changed_code = g_hash_table_new(NULL, NULL);
-    Search search = {settings, target, found, descendants, skipped, working_forks};
-    g_ptr_array_add(goods, (char *)settings->against);
-    g_hash_table_add(changed_code, (char *)target->code);
-    for (;;) {
-        g_auto(GStrv) candidates = git_bisection(found->top, found->first, goods, error);
-        const char *commit = candidates ? next_commit(&search, candidates) : NULL;
-        if (!commit)
-            return !*error;
-        // An unrelated history has nothing to be compared with, so its merge answers for it.
-        const char *fork = git_merge_base(found->top, settings->against, commit), *code = NULL;
-        Trial step = {BEFORE_CHANGE};
-        if (fork && !try_commit(&search, commit, fork, &step, &code, error))
-            return false;
-        g_hash_table_insert(code_by_commit, (char *)commit, (char *)code);
-        if (step.finding == BEFORE_CHANGE)
-            g_ptr_array_add(goods, (char *)commit);
-        else if (step.finding == SKIPPED)
-            g_hash_table_add(skipped, (char *)commit);
-        else
-            g_hash_table_add(changed_code, (char *)code);
-        correct_goods(goods, code_by_commit, changed_code, found);
+    Search search = {settings, target, found, descendants, skipped, working_forks, code_by_commit};
+    const char *good = settings->against;
+    while (good) {
+        *found = at_bad;
+        g_ptr_array_add(goods, (char *)good);
+        good = halve(&search, goods, error) ? find_repair(&search, at_bad.first, error) : NULL;
     }
+    return !*error;
 }
 
 // Selects the case in earlier commits too, where it lacks the names that `was` speaks of.
@@ -291,7 +341,8 @@ bool bisect(const Settings *asked, const char *good, const char *bad, Bisection 
         settings.filter_may_name_more = true;
     }
     note_step(found, commit, report_of(last), step);
-    Target lasting = {target->sought, target->breakage, .code = code_of(last, found->case_id)};
+    Target lasting = {target->sought, target->breakage, .code = code_of(last, found->case_id),
+                      .error = step.words};
     // Its workers and its hold on the device must not last through the other steps.
     g_clear_pointer(&last, attempt_free);
     return narrow(&settings, &lasting, found, error);

@@ -53,15 +53,43 @@ static Trial skipped_step(const Attempt *attempt) {
     return (Trial){SKIPPED, gravest ? gravest->note : summary->headline};
 }
 
-static Trial judge_breakage(const Attempt *attempt, Breakage sought) {
+// Without the paths, line numbers and commits that differ from one tree to the next.
+static const char *error_in_any_tree(const char *message) {
+    g_autoptr(GRegex) incidental =
+        g_regex_new("^\\w+ lacks .*? a copy of it: |(?<!\\S)\\S*/\\S*|(?<!\\S)\\S+:\\d+:\\S*|"
+                    "\\b\\d\\w*|\\b[0-9a-f]{10,}\\b",
+                    G_REGEX_RAW, 0, NULL);
+    g_autofree char *rest = g_regex_replace_literal(incidental, message, -1, 0, "", 0, NULL);
+    g_autoptr(GRegex) spaces = g_regex_new(" +", G_REGEX_RAW, 0, NULL);
+    return intern_take(g_regex_replace_literal(spaces, rest, -1, 0, " ", 0, NULL));
+}
+
+// Either may be cut short, or hold other errors too.
+static bool is_same_error(const char *one, const char *other) {
+    one = error_in_any_tree(one);
+    other = error_in_any_tree(other);
+    return strstr(one, text_error_line(other)) || strstr(other, text_error_line(one));
+}
+
+// Another error may have been repaired before the one that is followed came.
+static Trial judge_error(const char *error, const Target *target) {
+    bool is_of_build =
+        target->breakage == BREAKAGE_OF_SUITE || target->breakage == BREAKAGE_OF_BUILD;
+    if (!is_of_build || !target->error || is_same_error(error, target->error))
+        return (Trial){AFTER_CHANGE, error};
+    return (Trial){SKIPPED,
+                   intern_printf("it is broken in another way (%s)", text_error_line(error))};
+}
+
+static Trial judge_breakage(const Attempt *attempt, const Target *target) {
     const Summary *summary = attempt->summary;
-    if (sought == BREAKAGE_OF_SUITE)
-        return (Trial){summary ? BEFORE_CHANGE : AFTER_CHANGE, attempt->unusable};
+    if (target->breakage == BREAKAGE_OF_SUITE)
+        return summary ? (Trial){BEFORE_CHANGE} : judge_error(attempt->unusable, target);
     if (!summary)
         return skipped_step(attempt);
     FOR_EACH (const Comparison, comparison, summary->run->comparisons)
-        if (breakage_of(summary, comparison) == sought)
-            return (Trial){AFTER_CHANGE, comparison->note};
+        if (breakage_of(summary, comparison) == target->breakage)
+            return judge_error(comparison->note, target);
     return summary->gate.statuses[STATUS_OK] ? (Trial){BEFORE_CHANGE} : skipped_step(attempt);
 }
 
@@ -81,7 +109,7 @@ Trial judge_time(const Attempt *attempt, Sought sought) {
 }
 
 Trial judge_attempt(const Attempt *attempt, const Target *target) {
-    return target->sought == SOUGHT_BREAKAGE ? judge_breakage(attempt, target->breakage)
+    return target->sought == SOUGHT_BREAKAGE ? judge_breakage(attempt, target)
                                              : judge_time(attempt, target->sought);
 }
 

@@ -30,6 +30,7 @@ typedef struct {
     Breakage breakage;
     const Comparison *comparison; // as --bad has it; NULL if the whole suite is broken
     const char *code;             // that it has there
+    const char *error;            // how it is broken there
 } Target;
 
 typedef struct {

@@ -216,6 +216,25 @@ def test_bisect_finds_the_commit_that_broke_a_case(ps, broken, other, words):
     assert f"First bad commit: {commits[5]}" in out
 
 
+@pytest.mark.parametrize(
+    ("earlier", "lasting"),
+    [
+        ({"bug": "'name1 = 0'"}, {"bug": "'name2 = 0'"}),
+        (NO_SUITE, {"extra": "prepare = { 'false' },"}),
+        ({"bug": "c.n == 128 and 'y[1] = 7' or ''"}, WRONG),
+    ],
+)
+def test_bisect_does_not_blame_a_breakage_that_was_repaired(ps, earlier, lasting):
+    commits = history(ps, [FAST, FAST, earlier, earlier, earlier, FAST, FAST, lasting, lasting])
+    assert f"First bad commit: {commits[7]}" in ps("bisect", "suite.lua", "--good", commits[0]).out
+
+
+def test_bisect_knows_an_error_that_has_moved_to_another_line(ps):
+    moved = {"extra": "\n\n= ="}
+    commits = history(ps, [FAST, NO_SUITE, moved, moved])
+    assert f"First bad commit: {commits[1]}" in ps("bisect", "suite.lua", "--good", commits[0]).out
+
+
 def test_bisect_finds_a_changed_output_with_no_reference(ps):
     same, changed = {"reference": ""}, {"reference": "", "bug": "'while (n--) y[n] = x[n]'"}
     commits = history(ps, [same, same, changed, changed])
