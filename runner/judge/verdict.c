@@ -83,7 +83,8 @@ bool judge_by_status(Comparison *comparison, SideRow old, SideRow fresh) {
             old.result && old.result->status == result->status ? VERDICT_UNCHANGED : VERDICT_ADDED;
         if (result->status != STATUS_OK)
             add_note(comparison, STATUS_NAMES[result->status]);
-        else if (old.result && status_is_failure(old.result->status))
+        else if (old.result && old.result->note &&
+                 (status_is_failure(old.result->status) || old.result->status == STATUS_SKIPPED))
             add_note(comparison, intern_printf("the old side is %s: %s",
                                                STATUS_NAMES[old.result->status], old.result->note));
     } else if (why_incomparable(old, fresh)) {

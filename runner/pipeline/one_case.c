@@ -77,9 +77,8 @@ static bool check_files(const Case *self, const CheckReply *reply, GError **erro
     bool may_be_new_code = side->origin == ORIGIN_REVISION &&
                            !self->sweep->settings->against_parameters &&
                            (self->build->files || !self->build->path);
-    if (may_be_new_code && is_wholly_borrowed(side->suite, files))
-        return fail_case(error, STATUS_SKIPPED, "the revision has none of its files");
-    return true;
+    const char *reason = may_be_new_code ? why_code_is_new(side->suite, files) : NULL;
+    return !reason || fail_case(error, STATUS_SKIPPED, "%s", reason);
 }
 
 static bool check_alone(Case *self, GError **error) {

@@ -13,7 +13,8 @@
 // links resolved, and are NULL if it borrowed nothing.
 typedef struct {
     GHashTable *files;        // with what `prepare` made from them alone
-    GHashTable *replacements; // those that seem to have replaced a file of the revision
+    GHashTable *replacements; // why, for each that seems to replace code of the revision
+    const char *built_in;     // the same, for one that `prepare` may have built into any case
     bool reaches_revision;    // a script of the suite may use the revision's code
 } Borrowed;
 

@@ -138,8 +138,9 @@ bool borrow_the_rest(const Needs *needs, Suite *suite, GError **error) {
             continue;
         g_ptr_array_add(names, (char *)need->name);
         g_hash_table_add(borrowed->files, (char *)path_real(copy));
-        if (need->is_replacement)
-            g_hash_table_add(borrowed->replacements, (char *)path_real(copy));
+        if (need->replacement)
+            g_hash_table_insert(borrowed->replacements, (char *)path_real(copy),
+                                (char *)need->replacement);
     }
     sort_texts(names);
     g_ptr_array_add(names, NULL);
@@ -150,6 +151,7 @@ bool borrow_the_rest(const Needs *needs, Suite *suite, GError **error) {
     g_auto(GStrv) lines = g_strsplit(outputs ? outputs : "", "\n", -1);
     for (char **output = lines; *output; output++)
         g_hash_table_add(borrowed->files, (char *)intern(*output));
+    borrowed->built_in = needs->built_in;
     bool builds_revision = json_length(suite->prepare) && !outputs;
     borrowed->reaches_revision = needs->names_revision || builds_revision ||
                                  g_environ_getenv(suite->environment, "PYTHONPATH");
@@ -165,22 +167,25 @@ static bool runs_scripts(const char *path, bool is_borrowed) {
                                 0);
 }
 
-bool is_wholly_borrowed(const Suite *old, GPtrArray *files) {
+const char *why_code_is_new(const Suite *old, GPtrArray *files) {
     if (!old || !old->info.borrowed)
-        return false;
+        return NULL;
     const Borrowed *borrowed = &old->borrowed;
+    if (borrowed->built_in)
+        return borrowed->built_in;
     const char *mirror = path_real(old_tree_mirror(old->old_tree, ""));
     bool uses_revision = false;
     FOR_EACH (const char, file, files) {
         const char *path = path_real(file);
         bool is_borrowed = g_hash_table_contains(borrowed->files, path);
-        if (g_hash_table_contains(borrowed->replacements, path))
-            return true;
+        const char *replacement = g_hash_table_lookup(borrowed->replacements, path);
+        if (replacement)
+            return replacement;
         if (!is_borrowed && path_is_within(path, mirror) &&
             g_file_test(path, G_FILE_TEST_IS_REGULAR))
             uses_revision = true;
         else if (borrowed->reaches_revision && !uses_revision)
             uses_revision = runs_scripts(path, is_borrowed);
     }
-    return !uses_revision;
+    return uses_revision ? NULL : "the revision has none of its files";
 }

@@ -18,6 +18,6 @@ bool borrowing_after_prepare(OldTree old, GPtrArray *sources, GError **error);
 // Copies what the cases need, and fills `borrowed` in the suite and in its info.
 bool borrow_the_rest(const Needs *needs, Suite *suite, GError **error);
 
-// Whether a case of the revision has no old code to compare with, and so is `added`. `files` are
-// the interned absolute paths of all that its build read, that it loads and that it runs.
-bool is_wholly_borrowed(const Suite *old, GPtrArray *files);
+// Why a case of the revision has no old code to compare with, and so is `added`, or NULL. `files`
+// are the interned absolute paths of all that its build read, that it loads and that it runs.
+const char *why_code_is_new(const Suite *old, GPtrArray *files);

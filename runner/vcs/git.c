@@ -76,6 +76,11 @@ bool git_sees(const char *top, const char *path) {
     return listed && *listed;
 }
 
+bool git_once_had(const char *top, const char *commit, const char *path) {
+    const char *last = GIT(top, NULL, "--literal-pathspecs", "rev-list", "-1", commit, "--", path);
+    return last && *last;
+}
+
 GStrv git_files(const char *top, const char *commit, GError **error) {
     g_autofree char *paths = process_output(
         top, TEXTS("git", "-c", "core.quotePath=false", "ls-tree", "-r", "--name-only", commit),
@@ -88,11 +93,18 @@ GStrv git_files_gone(const char *top, const char *commit) {
                         "--diff-filter=D", "--name-only", commit, "--"));
 }
 
-GStrv git_files_with_word(const char *top, const char *commit, const char *word,
-                          const char *ending) {
-    GStrv files = lines_of(GIT(top, NULL, "-c", "core.quotePath=false", "grep", "--no-color",
-                               "--files-with-matches", "--word-regexp", "--fixed-strings", "-e",
-                               word, commit, "--", intern_printf("*%s", ending)));
+GStrv git_files_with_words(const char *top, const char *commit, GPtrArray *words,
+                           const char *ending) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, "git", "-c", "core.quotePath=false", "grep", "--no-color",
+                            "--files-with-matches", "--word-regexp", "--fixed-strings", NULL);
+    FOR_EACH (const char, word, words)
+        g_strv_builder_add_many(builder, "-e", word, NULL);
+    g_strv_builder_add_many(builder, commit, "--", intern_printf("*%s", ending), NULL);
+    g_auto(GStrv) argv = g_strv_builder_end(builder);
+    g_autofree char *output =
+        words->len ? process_output(top, (const char *const *)argv, NULL) : NULL;
+    GStrv files = lines_of(output);
     for (char **file = files; *file; file++) {
         g_autofree char *commit_and_path = *file;
         *file = g_strdup(commit_and_path + strlen(commit) + strlen(":"));

@@ -18,15 +18,17 @@ GStrv git_lua_files_gone(const char *top, const char *commit);
 bool git_tracks(const char *top, const char *path);
 // Whether git tracks the file or would add it. It would not if it is ignored, or in a submodule.
 bool git_sees(const char *top, const char *path);
+// Whether the file is anywhere in the history of the commit.
+bool git_once_had(const char *top, const char *commit, const char *path);
 
 // Paths are from the top, and each list ends with NULL.
 // The commit's files, links and submodules.
 GStrv git_files(const char *top, const char *commit, GError **error);
 // Those of them that the checkout has lost.
 GStrv git_files_gone(const char *top, const char *commit);
-// Those whose names have that ending, and whose text has the word.
-GStrv git_files_with_word(const char *top, const char *commit, const char *word,
-                          const char *ending);
+// Those whose names have that ending, and whose text has one of the words.
+GStrv git_files_with_words(const char *top, const char *commit, GPtrArray *words,
+                           const char *ending);
 // A line "R<score> <tab> earlier <tab> present" for each file that has moved since the commit, by
 // its contents. `path` is considered even if git does not track it.
 GStrv git_renames(const char *top, const char *commit, const char *path, GError **error);

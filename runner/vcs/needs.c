@@ -1,7 +1,9 @@
 #include "vcs/needs.h"
 
+#include "base/text.h"
 #include "vcs/git.h"
 #include "vcs/outputs.h"
+#include "vcs/product.h"
 #include "vcs/renames.h"
 #include "vcs/survey.h"
 
@@ -13,12 +15,13 @@ typedef enum { AS_PATH, AS_WORD, AS_INCLUDE } Naming;
 typedef struct {
     Needs *needs;
     const char *file, *folder; // the suite's
-    OldTree places;            // with a stand-in for the tree, which is not known yet
-    const char *suite_top;     // of the suite's own checkout; NULL if it has none
-    GHashTable *in_revision;   // absolute paths, as if it were checked out in the working tree
-    GHashTable *by_path;       // Need, or NULL for a file that may not be borrowed
-    GHashTable *scripts;       // those that have been read as one
-    GPtrArray *folders;        // that were named, and so may be searched
+    const char *commit;
+    OldTree places;          // with a stand-in for the tree, which is not known yet
+    const char *suite_top;   // of the suite's own checkout; NULL if it has none
+    GHashTable *in_revision; // absolute paths, as if it were checked out in the working tree
+    GHashTable *by_path;     // Need, or NULL for a file that may not be borrowed
+    GHashTable *scripts;     // those that have been read as one
+    GPtrArray *folders;      // that were named, and so may be searched
     Renames *renames;
     bool is_early, is_in_prepare;
     bool only_renamed; // within a file that the revision has under another name
@@ -70,6 +73,7 @@ static Need *add_need(Search *search, const char *path) {
     const char *name = path_is_within(path, top) ? path + strlen(top) : path;
     need->name = intern(name + (*name == '/'));
     need->is_early = search->is_early;
+    need->is_for_prepare = search->is_in_prepare;
     g_ptr_array_add(search->needs->list, need);
     g_hash_table_insert(search->by_path, (char *)path, need);
     return need;
@@ -339,6 +343,20 @@ static void add_usual_folders(Search *search) {
     }
 }
 
+static void mark_if_replacement(Search *search, Need *need, GPtrArray *entries) {
+    const char *top = search->places.checkout;
+    const char *how = is_in_measured_repository(search, need->path)
+                          ? product_replaced_by(need, search->needs, top, search->commit, entries)
+                          : NULL;
+    if (how)
+        need->replacement = intern_printf("the borrowed %s %s", need->name, how);
+    else if (renames_may_hide(search->renames, need->path, need->text, entries))
+        need->replacement = intern_printf(
+            "the borrowed %s seems to have replaced a file of the revision", need->name);
+    if (how && need->is_for_prepare)
+        search->needs->built_in = need->replacement;
+}
+
 static bool search_suite(Search *search, const DeviceFacts *device, const Settings *settings) {
     g_autoptr(Survey) survey = survey_new();
     g_autoptr(Suite) suite = survey_load(survey, search->file, device, settings, search->error);
@@ -357,9 +375,13 @@ static bool search_suite(Search *search, const DeviceFacts *device, const Settin
     search->is_early = false;
     g_autoptr(GPtrArray) entries = survey_cases(survey, suite, settings);
     follow_survey(search, survey);
-    FOR_EACH (Need, need, search->needs->list)
-        need->is_replacement = need != own && need->text &&
-                               renames_may_hide(search->renames, need->path, need->text, entries);
+    FOR_EACH (Need, need, search->needs->list) {
+        if (need != own && need->text)
+            mark_if_replacement(search, need, entries);
+        if (need->replacement && !settings->quiet)
+            say("A case that uses %s is not compared with %.10s: %s.", need->name, search->commit,
+                need->replacement);
+    }
     return !*search->error;
 }
 
@@ -390,6 +412,7 @@ Needs *needs_find(const char *file, const char *top, const char *commit, const D
     Search search = {.needs = needs,
                      .file = file,
                      .folder = folder,
+                     .commit = commit,
                      .places = {top, path_join(cache_path("trees"), top), needs->suite_home},
                      .suite_top = suite_top,
                      .in_revision = in_revision,

@@ -15,8 +15,9 @@ typedef struct {
     bool is_executable;
     const char *link_target;  // an absolute path, as the new side sees it
     const char *earlier_name; // of the revision's own file, which serves in its place
-    bool is_replacement;      // it seems to have replaced a file of the revision
+    const char *replacement;  // a sentence, if it seems to take the place of the revision's code
     bool is_early;            // loading the suite or its `prepare` step needs it
+    bool is_for_prepare;      // that step names it
 } Need;
 
 typedef struct {
@@ -24,6 +25,7 @@ typedef struct {
     const char *suite_home; // as in OldTree
     const char *prepare;    // its commands, as JSON
     bool names_revision;    // a command or a script names a file that the revision has
+    const char *built_in;   // the `replacement` of a file of the product that `prepare` builds
 } Needs;
 
 // Fails if the suite does not load, or if a script of it would use the working tree.

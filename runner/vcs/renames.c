@@ -52,7 +52,9 @@ static bool has_function(const char *text, const char *name) {
 
 // Whether a file of the revision, of the same kind, had the function and has lost it since.
 static bool has_moved_out(const Renames *renames, const char *function, const char *ending) {
-    g_auto(GStrv) holders = git_files_with_word(renames->top, renames->commit, function, ending);
+    g_autoptr(GPtrArray) words = g_ptr_array_new();
+    g_ptr_array_add(words, (char *)function);
+    g_auto(GStrv) holders = git_files_with_words(renames->top, renames->commit, words, ending);
     for (char **holder = holders; *holder; holder++) {
         g_autofree char *then = git_file_text(renames->top, renames->commit, *holder);
         g_autofree char *now = NULL;

@@ -49,6 +49,9 @@ static Trial skipped_step(const Attempt *attempt) {
         if (result->status == STATUS_SKIPPED && !summary->gate.statuses[STATUS_OK] &&
             !summary->gate.failed)
             return (Trial){SKIPPED, result->note};
+    FOR_EACH (const Comparison, comparison, summary->run->comparisons)
+        if (comparison->verdict == VERDICT_ADDED && comparison->note && !summary->gate.compared)
+            return (Trial){SKIPPED, comparison->note};
     const Trouble *gravest = summary->troubles->len ? summary->troubles->pdata[0] : NULL;
     return (Trial){SKIPPED, gravest ? gravest->note : summary->headline};
 }

@@ -136,6 +136,63 @@ def test_a_kernel_that_was_rewritten_as_it_moved_is_added(ps, old_file):
     assert against(ps, code=3).verdicts == {"n=64": "added"}
 
 
+def cost_function(cost, before=""):
+    return f"{before}int cost(void) {{ return {cost}; }}\n"
+
+
+CALLER = kernel("cost()", "int cost(void);")
+CC = '"cc", "-shared", "-fPIC"'
+
+
+@pytest.mark.parametrize("way", ["rewritten", "beside", "overrides", "overrides in prepare"])
+def test_a_new_file_of_the_product_does_not_pass_as_compared(ps, way):
+    is_linked = way.startswith("overrides")
+    old, new = ("src/plain.c", "src/avx.c") if is_linked else ("src/work.h", "src/kernels.h")
+    ps.write("src/types.h", "")
+    ps.write(old, cost_function(100, "__attribute__((weak)) " if is_linked else "static inline "))
+    good = ps.commit("first")
+    above = '#include "types.h"\n' + "// More words.\n" * 50
+    ps.write(new, above + cost_function(200, "" if is_linked else "static inline "))
+    if way == "rewritten":
+        (ps.folder / old).unlink()
+    ps.commit("slower")
+    ps.write("perf/kernel.c", CALLER if is_linked else kernel("cost()", f'#include "../{new}"'))
+    sources = f'"../{old}", "../{new}"'
+    if way == "overrides in prepare":
+        prepare = f'prepare = {{ "cc", "-fPIC", "-r", {sources}, "-o", "all.o" }},'
+        write_suite(ps, "perf/suite.lua", compiled(CC, '"kernel.c", "all.o"'), extra=prepare)
+    else:
+        write_suite(ps, "perf/suite.lua", is_linked and compiled(CC, '"kernel.c"', sources))
+    done = ps("run", "perf/suite.lua", "--against", good, code=3)
+    assert done.verdicts == {"n=64": "added"}
+    assert new in done.comparison["n=64"]["note"] and old in done.err
+    assert new in ps("bisect", "perf/suite.lua", "--good", good, code=2).err
+
+
+def test_a_header_that_the_revision_had_deleted_is_not_its_code(ps):
+    ps.write("src/types.h", "")
+    ps.write("src/cost.h", "#define COST 100\n")
+    ps.commit("first")
+    (ps.folder / "src/cost.h").unlink()
+    ps.commit("deleted")
+    ps.write("src/cost.h", '#include "types.h"\n#define COST 200\n')
+    ps.write("perf/kernel.c", kernel(above='#include "../src/cost.h"'))
+    write_suite(ps, "perf/suite.lua")
+    assert "src/cost.h was deleted" in against(ps, file="perf/suite.lua", code=3).err
+
+
+def test_a_committed_wrapper_is_compared_wherever_it_lies(ps):
+    helper = "int helper(void) { return 0; }\n"
+    ps.write("src/cost.c", cost_function(100))
+    ps.write("src/other_benchmark.c", helper + kernel(100))
+    good = ps.commit("first")
+    ps.write("src/cost.c", cost_function(200))
+    ps.write("src/wrap.c", helper + CALLER)
+    write_suite(ps, "perf/suite.lua", compiled(CC, '"../src/wrap.c", "../src/cost.c"'))
+    ps.commit("a benchmark")
+    ps("run", "perf/suite.lua", "--against", good, code=1)
+
+
 @pytest.mark.parametrize("link", ["file", "folder"])
 def test_a_new_link_leads_to_the_revisions_file(ps, link):
     ps.write("src/kernel.c", kernel(100))
@@ -246,7 +303,7 @@ def test_bisect_skips_a_commit_that_has_none_of_the_code(ps):
     ps.write("perf/kernel.c", kernel(above='#include "../include/cost.h"'))
     write_suite(ps, "perf/suite.lua")
     out = ps("bisect", "perf/suite.lua", "--good", good, code=3).out
-    assert "deleted: skipped: the revision has none of its files" in out
+    assert "deleted: skipped: the borrowed include/cost.h was deleted" in out
     assert "back and slower" in out.split("one of these")[1]
 
 
