@@ -16,10 +16,9 @@ static void add_checkout_of(GPtrArray *tops, const char *path) {
 
 // The checkouts that the suite's toolchain and parameters lead into. If there are none, those that
 // its other paths do.
-static GPtrArray *checkouts_used(const char *file, const DeviceFacts *device,
+static GPtrArray *checkouts_used(Survey *survey, const char *file, const DeviceFacts *device,
                                  const Settings *settings) {
     GPtrArray *tops = g_ptr_array_new();
-    g_autoptr(Survey) survey = survey_new();
     g_autoptr(Suite) suite = survey_load(survey, file, device, settings, NULL);
     if (suite && suite->tool)
         add_checkout_of(tops, suite->tool);
@@ -38,10 +37,32 @@ static GPtrArray *checkouts_used(const char *file, const DeviceFacts *device,
     return tops;
 }
 
-static void warn_of_other_checkouts(const char *file, const char *own, GPtrArray *used) {
+// A relative path by which the suite names something in that checkout, or NULL.
+static const char *relative_path_into(const char *top, const char *file, const Survey *survey) {
+    const char *folder = path_real(path_folder(file));
+    g_autoptr(GPtrArray) names = survey_names(survey);
+    FOR_EACH (const char, name, names) {
+        const char *path = intern_take(g_canonicalize_filename(name, folder));
+        if (!g_path_is_absolute(name) && !path_is_within(path, folder) && path_is_within(path, top))
+            return name;
+    }
+    return NULL;
+}
+
+static void warn_of_other_checkouts(const char *file, const char *own, GPtrArray *used,
+                                    const Survey *survey) {
     FOR_EACH (const char, top, used) {
         bool is_submodule = path_is_within(top, own) && git_tracks(own, top);
-        if (top != own && !is_submodule)
+        if (top == own || is_submodule)
+            continue;
+        const char *relative = relative_path_into(top, file, survey);
+        if (relative)
+            say("The revisions are of %s, which holds %s. They are checked out in the cache, where "
+                "%s may lead nowhere. For both sides to use %s as it is now, name it by an "
+                "absolute "
+                "path. For revisions of that checkout, add --repository %s",
+                own, file, relative, top, text_shell_word(top));
+        else
             say("The revisions are of %s, which holds %s, so both sides use %s as it is now. For "
                 "revisions of that checkout, add --repository %s",
                 own, file, top, text_shell_word(top));
@@ -56,11 +77,12 @@ const char *repository_find(const char *file, const DeviceFacts *device, const S
             g_prefix_error(error, "--repository %s must be a git checkout: ", settings->repository);
         return top;
     }
-    g_autoptr(GPtrArray) used = checkouts_used(file, device, settings);
+    g_autoptr(Survey) survey = survey_new();
+    g_autoptr(GPtrArray) used = checkouts_used(survey, file, device, settings);
     g_autoptr(GError) refusal = NULL;
     const char *own = git_top(path_folder(file), &refusal);
     if (own) {
-        warn_of_other_checkouts(file, own, used);
+        warn_of_other_checkouts(file, own, used, survey);
         return own;
     }
     if (used->len > 1) {

@@ -407,3 +407,14 @@ def test_a_suite_in_another_repository(ps, outside):
     ps.git("-C", outside, "commit", "-q", "--allow-empty", "-m", "later")
     out = ps("bisect", "suite.lua", "--good", "HEAD~2", "--repository", outside).out
     assert "the culprit" in out.split("First bad commit")[1]
+
+
+def test_a_relative_path_to_another_repository_is_not_said_to_be_shared(ps, outside):
+    for path, code in (f"../{outside.name}", 2), (outside, 0):
+        prepare = f'prepare = {{ "cp", "{path}/include/cost.h", "." }},'
+        ps.write("kernel.c", kernel(above='#include "cost.h"'))
+        write_suite(ps, extra=prepare)
+        ps.commit("a suite")
+        err = against(ps, code=code).err
+        assert ("name it by an absolute path" in err) == (code == 2)
+        assert ("so both sides use" in err) == (code == 0)
