@@ -268,3 +268,22 @@ def test_bundled_suites_are_right_on_the_cpu(ps, suite):
     done = ps("run", ROOT / f"suites/{suite}.lua", "--check-only", *scope)
     assert set(done.statuses.values()) == {"ok"}
     assert set(done.column("results", "time_ns").values()) == {""}
+
+
+@pytest.mark.parametrize(
+    ("prepare", "advice"),
+    [
+        ('"make -C .."', '{ "make", "-C", ".." }'),
+        ('{ "make -C .." }', '{ "make", "-C", ".." }'),
+        ('{ { "true" }, { "make -C .." } }', '{ "make", "-C", ".." }'),
+        ('{ "cd .. && make" }', '{ "sh", "-c", "cd .. && make" }'),
+    ],
+)
+def test_a_prepare_command_in_one_string_is_shown_as_words(ps, prepare, advice):
+    assert advice in ps.run(code=2, extra=f"prepare = {prepare},").err
+
+
+def test_a_prepare_program_may_have_a_space_in_its_path(ps):
+    ps.script("my tools/build", "true")
+    ps.suite(extra='prepare = { "my tools/build" },')
+    ps("build", "suite.lua")

@@ -139,10 +139,52 @@ local function check_parts(self)
   end
 end
 
+---Whether a command's first word is a whole command line, and not a path with a space in it.
+---@param word any
+---@return boolean
+local function is_command_line(word)
+  local program = type(word) == "string" and word:match("^%s*(%S+)%s+%S")
+  if not program or select(2, native.resolve(word)) then
+    return false
+  end
+  return not program:find("/") or select(2, native.resolve(program))
+end
+
+---@param line string
+---@return string lua
+local function as_words(line)
+  if line:find("[|&;<>$*?'\"`\n]") or line:find("^%s*[%w_]+=") then
+    return ('{ "sh", "-c", %q }'):format(line)
+  end
+  local words = {}
+  for word in line:gmatch("%S+") do
+    words[#words + 1] = ("%q"):format(word)
+  end
+  return "{ " .. table.concat(words, ", ") .. " }"
+end
+
+---@param place perfsweep.Place
+---@param prepare any
+local function check_prepare(place, prepare)
+  local message = "a command of 'prepare' is a list of words, and no shell splits it; write %s"
+  if type(prepare) == "string" then
+    mistake.raise(place, message, as_words(prepare))
+  elseif type(prepare) == "table" then
+    for _, step in ipairs(type(prepare[1]) == "string" and { prepare } or prepare) do
+      if type(step) == "string" then
+        mistake.raise(place, message, as_words(step))
+      elseif type(step) == "table" and is_command_line(step[1]) then
+        mistake.raise(place, message, as_words(step[1]))
+      end
+    end
+  end
+end
+
 ---@param options perfsweep.SuiteOptions
 ---@return perfsweep.Suite
 function suite.new(options)
   local place = mistake.here()
+  check_prepare(mistake.at(place, "prepare"), type(options) == "table" and options.prepare)
   check.options(place, "ps.suite", options, OPTIONS)
   local self = { place = place, roles = {}, prefixes = {}, tuning_tables = {} }
   for key, value in pairs(options) do
