@@ -1,6 +1,5 @@
 #include "vcs/needs.h"
 
-#include "base/text.h"
 #include "vcs/git.h"
 #include "vcs/outputs.h"
 #include "vcs/product.h"
@@ -375,13 +374,9 @@ static bool search_suite(Search *search, const DeviceFacts *device, const Settin
     search->is_early = false;
     g_autoptr(GPtrArray) entries = survey_cases(survey, suite, settings);
     follow_survey(search, survey);
-    FOR_EACH (Need, need, search->needs->list) {
+    FOR_EACH (Need, need, search->needs->list)
         if (need != own && need->text)
             mark_if_replacement(search, need, entries);
-        if (need->replacement && !settings->quiet)
-            say("A case that uses %s is not compared with %.10s: %s.", need->name, search->commit,
-                need->replacement);
-    }
     return !*search->error;
 }
 

@@ -165,7 +165,7 @@ def test_a_new_file_of_the_product_does_not_pass_as_compared(ps, way):
         write_suite(ps, "perf/suite.lua", is_linked and compiled(CC, '"kernel.c"', sources))
     done = ps("run", "perf/suite.lua", "--against", good, code=3)
     assert done.verdicts == {"n=64": "added"}
-    assert new in done.comparison["n=64"]["note"] and old in done.err
+    assert new in done.comparison["n=64"]["note"] and old in done.out
     assert new in ps("bisect", "perf/suite.lua", "--good", good, code=2).err
 
 
@@ -178,7 +178,7 @@ def test_a_header_that_the_revision_had_deleted_is_not_its_code(ps):
     ps.write("src/cost.h", '#include "types.h"\n#define COST 200\n')
     ps.write("perf/kernel.c", kernel(above='#include "../src/cost.h"'))
     write_suite(ps, "perf/suite.lua")
-    assert "src/cost.h was deleted" in against(ps, file="perf/suite.lua", code=3).err
+    assert "src/cost.h was deleted" in against(ps, file="perf/suite.lua", code=3).out
 
 
 def test_a_committed_wrapper_is_compared_wherever_it_lies(ps):
