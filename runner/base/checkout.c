@@ -166,10 +166,11 @@ bool old_tree_check_file(OldTree old, const char *path, GError **error) {
     if (!g_file_test(real, G_FILE_TEST_IS_REGULAR) || path_is_within(real, path_real(old.tree)))
         return true;
     if (is_part_of(old.checkout, real) || is_part_of(own_suite_home(old), real))
-        return fail(error, "the old side uses %s, which is a file of the working tree. %s", real,
-                    ADVICE);
+        return fail_mixed(error, "the old side uses %s, which is a file of the working tree. %s",
+                          real, ADVICE);
     const char *lacking = passed_over(old, intern_take(g_path_get_basename(path)));
     return !lacking ||
-           fail(error, "the old side uses %s in place of %s, which the old revision lacks. %s",
-                path, lacking, ADVICE);
+           fail_mixed(error,
+                      "the old side uses %s in place of %s, which the old revision lacks. %s", path,
+                      lacking, ADVICE);
 }

@@ -35,6 +35,10 @@ bool old_tree_equip(const char *tree, GError **error);
 // and for those that do the same to Python's editable installs.
 GStrv old_tree_environment(OldTree old);
 
+// The error of a run in which one side has used the other's files. Going on would not mend it.
+#define MIXED_SIDES_ERROR g_quark_from_static_string("perfsweep-mixed-sides")
+#define fail_mixed(error, ...) (g_set_error(error, MIXED_SIDES_ERROR, 0, __VA_ARGS__), false)
+
 // Fails if the old side has used a file of the working tree, or one from elsewhere in place of one
 // that a search path finds there.
 bool old_tree_check_file(OldTree old, const char *path, GError **error);

@@ -66,7 +66,7 @@ static ExitCode sweep_here(const Options *options, const Settings *settings, GEr
     ExitCode verdict = pipeline_run(session, listener, error)
                            ? finish_run(session->run, options, error)
                            : EXIT_CANNOT_SAY;
-    if (*error) {
+    if (*error && (*error)->domain != MIXED_SIDES_ERROR) {
         g_autoptr(GError) cause = g_steal_pointer(error);
         fail(error, "%s\n%s", cause->message, advice);
     }

@@ -20,6 +20,7 @@ typedef struct {
     Checking checking;
     Pairing pairing;
     const char *output_difference;
+    const char **new_files; // for the journal
 } Case;
 
 static bool is_compared(const Case *self) {
@@ -71,6 +72,7 @@ static bool check_files(const Case *self, const CheckReply *reply, GError **erro
     if (side->origin != ORIGIN_REVISION && !self->sweep->second_prepare_s)
         return true;
     g_autoptr(GPtrArray) files = files_of_case(self->sweep, self->order.planned, reply);
+    *self->new_files = files_new_to_side(self->sweep, side->name, files);
     if (!check_case_files(self->sweep, side->name, files, error))
         return false;
     // Other parameters make the sides differ anyway, and what an unwatched build read is not known.
@@ -228,13 +230,17 @@ static Result *start_result(const Sweep *sweep, const DeviceSlot *slot, CaseOrde
 }
 
 static bool work_on_case(Sweep *sweep, DeviceSlot *slot, CaseOrder order, CaseRows *rows,
-                         GError **error) {
+                         const char **new_files, GError **error) {
     const Side *old_side = &sweep->sides[SIDE_OLD];
     Result *result = rows->result = start_result(sweep, slot, order);
     if (order.planned->skip)
         return true;
-    Case self = {sweep, slot, order, result,
-                 .checking = {sweep, slot, order.planned, &order.memory->checks}};
+    Case self = {sweep,
+                 slot,
+                 order,
+                 result,
+                 .checking = {sweep, slot, order.planned, &order.memory->checks},
+                 .new_files = new_files};
     const Result *old = is_compared(&self) ? side_result(old_side, &result->key) : NULL;
     self.pairing = pairing_start(sweep, slot, &result->key, old, result, &(Kernel){0});
     if (!build_check_and_time(&self, error) && !record_case_failure(sweep, result, error))
@@ -250,16 +256,22 @@ bool do_case(Sweep *sweep, DeviceSlot *slot, CaseOrder order, CaseRows *rows, GE
     const Entry *done = journal_recall(sweep->journal, order.work, &order.planned->key);
     *rows = (CaseRows){0};
     if (done) {
+        g_autoptr(GPtrArray) files = g_ptr_array_new();
+        add_listed_files(files, done->files);
+        if (!check_case_files(sweep, order.side, files, error))
+            return false;
         rows->result = g_memdup2(done->result, sizeof(Result));
         rows->comparison = g_memdup2(done->comparison, sizeof(Comparison));
         if (done->software)
             g_atomic_pointer_set(&side->software, done->software);
         return true;
     }
-    if (work_on_case(sweep, slot, order, rows, error)) {
+    const char *new_files = NULL;
+    if (work_on_case(sweep, slot, order, rows, &new_files, error)) {
         Entry entry = {
             order.planned->key, order.work,       case_code_digest(sweep->pool, order.planned),
-            rows->result,       rows->comparison, g_atomic_pointer_get(&side->software)};
+            rows->result,       rows->comparison, g_atomic_pointer_get(&side->software),
+            new_files};
         if (sweep_record(sweep, slot, &entry, error))
             return true;
     }

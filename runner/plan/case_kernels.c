@@ -8,7 +8,7 @@ static bool refuse_build(const Sweep *sweep, const Recipe *recipe, const Build *
                          GError **error) {
     const Side *old = &sweep->sides[SIDE_OLD];
     if (build->ends_the_run)
-        return fail(error, "%s", build->note);
+        return fail_mixed(error, "%s", build->note);
     if (build->status == STATUS_BUILD_FAILED && old->origin == ORIGIN_REVISION &&
         !check_failed_build(old->suite, recipe->build, build, error))
         return false;

@@ -38,6 +38,15 @@ bool check_case_files(Sweep *sweep, SideName name, GPtrArray *files, GError **er
     return true;
 }
 
+const char *files_new_to_side(Sweep *sweep, SideName name, GPtrArray *files) {
+    g_autoptr(GString) list = g_string_new(NULL);
+    HOLD(sweep->lock);
+    FOR_EACH (const char, file, files)
+        if (!g_hash_table_contains(sweep->sides[name].files, file))
+            g_string_append_printf(list, "%s\n", file);
+    return list->len ? intern(list->str) : NULL;
+}
+
 static bool have_same_files(const Side *old, const Side *fresh) {
     g_autoptr(GList) files = g_hash_table_get_keys(old->files);
     for (GList *file = files; file; file = file->next)
@@ -74,12 +83,12 @@ bool check_sides_are_apart(const Sweep *sweep, GError **error) {
         return true;
     const char *overwritten = file_written_since(fresh, sweep->second_prepare_s);
     if (overwritten)
-        return fail(
+        return fail_mixed(
             error,
             "--against-set: the old side's 'prepare' step wrote %s, which the new side uses. %s",
             overwritten, ADVICE);
     if (have_same_files(old, fresh) && !have_other_commands(old, fresh))
-        return fail(
+        return fail_mixed(
             error,
             "--against-set changes the 'prepare' step of %s, but both sides use the same files. %s",
             sweep->suite->info.file, ADVICE);

@@ -2,12 +2,16 @@
 // Two sides that shared a file which should be each one's own would be compared with themselves.
 //
 // Call check_case_files after a case's check, and check_sides_are_apart once both sides have run.
+// The journal keeps files_new_to_side, so that a resumed run can check its finished cases too.
 #pragma once
 
 #include "plan/sweep.h"
 
 // Absolute paths, interned, in an array that the caller frees.
 GPtrArray *files_of_case(const Sweep *sweep, const PlannedCase *planned, const CheckReply *reply);
+
+// Those that the side has not used yet, interned, with a newline after each; NULL for none.
+const char *files_new_to_side(Sweep *sweep, SideName side, GPtrArray *files);
 
 // Adds them to the side's. Fails if a revision has used a file of the working tree.
 bool check_case_files(Sweep *sweep, SideName side, GPtrArray *files, GError **error);

@@ -24,6 +24,7 @@ static const Field ENTRY_FIELDS[] = {
     FIELD_AS("config", Entry, key.config, TEXT),
     FIELD(Entry, code, TEXT),
     FIELD(Entry, software, TEXT),
+    FIELD(Entry, files, TEXT),
     {0},
 };
 

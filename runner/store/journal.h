@@ -29,6 +29,7 @@ typedef struct {
     const Result *result;
     const Comparison *comparison;
     const char *software; // the library or the toolchain that the case ran, or NULL
+    const char *files; // a line for each that its side had not used before; NULL if none was noted
 } Entry;
 
 typedef struct Journal Journal;
