@@ -82,7 +82,8 @@ static bool do_job(const CompilerOps *compiler, json_object *request, json_objec
                    GError **error) {
     if (!enter_folder(request, error))
         return false;
-    bool is_watched = json_get_integer(request, "watch") && watch_start();
+    WatchDepth depth = (WatchDepth)json_get_integer(request, "watch");
+    bool is_watched = depth != WATCH_NOTHING && watch_start(depth);
     if (is_watched)
         g_free(watch_take_log());
     g_auto(GStrv) changes = json_get_texts(request, "environment");

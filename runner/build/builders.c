@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "build/builder.h"
 #include "build/step.h"
+#include "build/watch.h"
 
 struct Builders {
     double timeout_s;
@@ -45,7 +46,7 @@ static bool run_job(Builders *builders, json_object *job, GString *reads, Build 
     g_autoptr(Child) builder = take_builder(builders, reads, error);
     if (!builder)
         return false;
-    json_set_integer(job, "watch", reads != NULL);
+    json_set_integer(job, "watch", reads ? WATCH_EVERYTHING : WATCH_NOTHING);
     child_send(builder, job);
     ChildFault fault = {0};
     g_autoptr(json_object) reply = child_receive(builder, builders->timeout_s, &fault);

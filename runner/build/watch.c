@@ -32,6 +32,7 @@ void file_stamp(const char *path, char stamp[STAMP_BYTES]) {
 }
 
 static int log_file = -1;
+static WatchDepth watch_depth;
 
 char *watch_take_log(void) {
     size_t size = (size_t)MAX(lseek(log_file, 0, SEEK_END), 0);
@@ -56,11 +57,11 @@ const char *watch_missed(const char *log) {
 #ifdef __x86_64__
 #define OWN_ARCH AUDIT_ARCH_X86_64
 #define CALL_ARGUMENTS(registers)                                                                  \
-    { (registers).rdi, (registers).rsi, (registers).rdx }
+    { (registers).rdi, (registers).rsi, (registers).rdx, (registers).r10 }
 #else
 #define OWN_ARCH AUDIT_ARCH_AARCH64
 #define CALL_ARGUMENTS(registers)                                                                  \
-    { (registers).regs[0], (registers).regs[1], (registers).regs[2] }
+    { (registers).regs[0], (registers).regs[1], (registers).regs[2], (registers).regs[3] }
 #endif
 
 // The same number on every architecture, but not in every C library's headers.
@@ -71,6 +72,8 @@ typedef struct {
     Touch touch;
     enum { PATH_FIRST, FOLDER_FIRST, ADDRESS, NO_PATH } form;
     bool has_open_flags; // after the path
+    // Gives a file the name that follows this many arguments. Only WATCH_CONTENTS notes these.
+    int new_name_after;
 } Call;
 
 static const Call CALLS[] = {
@@ -86,6 +89,9 @@ static const Call CALLS[] = {
     {SYS_readlinkat, TOUCH_LINK, FOLDER_FIRST},
     {SYS_linkat, TOUCH_READ, FOLDER_FIRST},
     {SYS_mkdirat, TOUCH_WRITE, FOLDER_FIRST},
+    {SYS_renameat, TOUCH_WRITE, FOLDER_FIRST, .new_name_after = 2},
+    {SYS_renameat2, TOUCH_WRITE, FOLDER_FIRST, .new_name_after = 2},
+    {SYS_symlinkat, TOUCH_WRITE, FOLDER_FIRST, .new_name_after = 1},
     {SYS_connect, TOUCH_UNKNOWN, ADDRESS},
     {SYS_chroot, TOUCH_UNKNOWN, NO_PATH},
     {SYS_pivot_root, TOUCH_UNKNOWN, NO_PATH},
@@ -101,8 +107,16 @@ static const Call CALLS[] = {
     {SYS_readlink, TOUCH_LINK, PATH_FIRST},
     {SYS_link, TOUCH_READ, PATH_FIRST},
     {SYS_mkdir, TOUCH_WRITE, PATH_FIRST},
+    {SYS_rename, TOUCH_WRITE, PATH_FIRST, .new_name_after = 1},
+    {SYS_symlink, TOUCH_WRITE, PATH_FIRST, .new_name_after = 1},
 #endif
 };
+
+static bool is_wanted(const Call *call) {
+    if (watch_depth == WATCH_CONTENTS)
+        return call->touch != TOUCH_LOOK && call->touch != TOUCH_LINK;
+    return !call->new_name_after;
+}
 
 // Each stop carries the call's place in CALLS.
 static bool install_filter(void) {
@@ -114,6 +128,8 @@ static bool install_filter(void) {
     };
     unsigned short count = 4;
     for (unsigned i = 1; i < G_N_ELEMENTS(CALLS); i++) {
+        if (!is_wanted(&CALLS[i]))
+            continue;
         rules[count++] =
             (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, CALLS[i].number, 0, 1);
         rules[count++] = (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRACE | i);
@@ -126,12 +142,28 @@ static bool install_filter(void) {
 // From here to watch_start is the watching process. It is a fork of one with threads, so it
 // allocates nothing.
 
+// By a hash of the two. One that has lost its place in the table is merely noted again.
+static bool was_noted(Touch touch, const char *path) {
+    static const guint64 FNV_START = 0xcbf29ce484222325, FNV_PRIME = 0x100000001b3;
+    static guint64 noted[1 << 19];
+    guint64 hash = (FNV_START ^ touch) * FNV_PRIME;
+    for (; *path; path++)
+        hash = (hash ^ (guchar)*path) * FNV_PRIME;
+    guint64 *place = &noted[hash % G_N_ELEMENTS(noted)];
+    bool is_there = *place == hash;
+    *place = hash;
+    return is_there;
+}
+
 static void note(Touch touch, const char *path) {
     char stamp[STAMP_BYTES] = "", line[2 * PATH_MAX + STAMP_BYTES + 8];
     if (touch != TOUCH_LINK)
         file_stamp(path, stamp);
     // Compilers ask this of every folder above every header, and few of those are links.
     else if (readlink(path, line, 1) < 0)
+        return;
+    bool is_missed = touch == TOUCH_READ && g_str_equal(stamp, "absent");
+    if (watch_depth == WATCH_CONTENTS && (is_missed || was_noted(touch, path)))
         return;
     int length = strchr(path, '\n') ? snprintf(line, sizeof line, "%c\t\n", TOUCH_UNKNOWN)
                                     : snprintf(line, sizeof line, "%c%s\t%s\n", touch, stamp, path);
@@ -219,7 +251,7 @@ static void note_call(pid_t task) {
     const unsigned long long arguments[] = CALL_ARGUMENTS(registers);
     const Call *call = &CALLS[place];
     if (call->touch != TOUCH_UNKNOWN)
-        note_path(task, call, arguments);
+        note_path(task, call, arguments + call->new_name_after);
     else if (call->form != ADDRESS || !is_name_service(task, arguments[1]))
         note(TOUCH_UNKNOWN, "");
 }
@@ -267,7 +299,8 @@ static bool start_following(void) {
         return false;
     // A sandbox may accept all of that and still tell us nothing.
     g_free(watch_take_log());
-    g_autofree char *log = access("/", F_OK) == 0 ? watch_take_log() : NULL;
+    int root = open("/", O_PATH | O_CLOEXEC);
+    g_autofree char *log = root >= 0 && close(root) == 0 ? watch_take_log() : NULL;
     return log && *log == TOUCH_LOOK;
 }
 
@@ -279,9 +312,11 @@ static bool start_following(void) {
 
 #endif
 
-bool watch_start(void) {
-    static bool was_tried, is_watching;
-    is_watching = was_tried ? is_watching : start_following();
-    was_tried = true;
+bool watch_start(WatchDepth depth) {
+    static bool is_watching;
+    if (watch_depth == WATCH_NOTHING && depth != WATCH_NOTHING) {
+        watch_depth = depth;
+        is_watching = start_following();
+    }
     return is_watching;
 }

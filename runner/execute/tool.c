@@ -3,7 +3,9 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "build/builder.h"
+#include "build/reads.h"
 #include "build/step.h"
+#include "build/watch.h"
 
 enum { MOST_PRINTED_BYTES = 16 << 20 };
 
@@ -25,7 +27,7 @@ static bool take_reading(ToolReading *found, json_object *reading, const char *f
 
 // The adapter reads stdout, and then stderr.
 static bool run_in(const DeviceSlot *slot, const Kernel *kernel, const char *scratch,
-                   ToolReading *found, char **log, GError **error) {
+                   WatchDepth depth, ToolReading *found, char **log, GError **error) {
     g_autoptr(json_object) step = json_parse(kernel->program->tool);
     const char *fillings[] = {"{scratch}", scratch,
                               "{code}",    kernel->path ? kernel->path : "",
@@ -35,6 +37,7 @@ static bool run_in(const DeviceSlot *slot, const Kernel *kernel, const char *scr
     const char *printed = path_join(scratch, "perfsweep-output");
     json_set_text(job, "stdout", printed);
     json_set_integer(job, "most_stdout_bytes", MOST_PRINTED_BYTES);
+    json_set_integer(job, "watch", depth);
     g_autoptr(Child) runner = step_write_files(json_get(step, "files"), scratch, error)
                                   ? child_start(TOOL_ROLE, NULL, error)
                                   : NULL;
@@ -45,6 +48,9 @@ static bool run_in(const DeviceSlot *slot, const Kernel *kernel, const char *scr
     g_autoptr(json_object) reply = child_receive(runner, slot->worker->mode.timeout_s, &fault);
     const char *failure =
         reply ? json_get_text(reply, "error") : intern_printf("the tool %s", fault.how);
+    if (depth != WATCH_NOTHING && json_get(reply, "reads"))
+        found->files =
+            reads_files_of_log(json_get_text(reply, "reads"), (ReadsScope){.scratch = scratch});
     g_autofree char *complaint = child_output(runner);
     // What it started may still be printing.
     g_clear_pointer(&runner, child_stop);
@@ -69,14 +75,26 @@ static bool run_in(const DeviceSlot *slot, const Kernel *kernel, const char *scr
     return take_reading(found, reading, failure, complaint, error);
 }
 
-bool tool_run(const DeviceSlot *slot, const Kernel *kernel, ToolReading *reading, GError **error) {
+static bool run_once(const DeviceSlot *slot, const Kernel *kernel, WatchDepth depth,
+                     ToolReading *reading, GError **error) {
     g_autofree char *scratch = g_dir_make_tmp("perfsweep-XXXXXX", error);
     if (!scratch)
         return false;
     g_autofree char *log = NULL;
-    bool ran = run_in(slot, kernel, scratch, reading, &log, error);
+    bool ran = run_in(slot, kernel, scratch, depth, reading, &log, error);
     path_remove(scratch);
     if (is_case_error(*error))
         case_error_set_log(*error, log);
     return ran;
+}
+
+bool tool_run(const DeviceSlot *slot, const Kernel *kernel, ToolReading *reading, GError **error) {
+    return run_once(slot, kernel, WATCH_NOTHING, reading, error);
+}
+
+const char *tool_files(const DeviceSlot *slot, const Kernel *kernel) {
+    ToolReading reading = {0};
+    g_autoptr(GError) ignored = NULL;
+    run_once(slot, kernel, WATCH_CONTENTS, &reading, &ignored);
+    return reading.files;
 }

@@ -69,11 +69,12 @@ static void note_software(const Case *self, const CheckReply *reply) {
 // files.
 static bool check_files(const Case *self, const CheckReply *reply, GError **error) {
     const Side *side = &self->sweep->sides[self->order.side];
-    if (side->origin != ORIGIN_REVISION && !self->sweep->second_prepare_s)
+    if (side->origin != ORIGIN_REVISION && !self->sweep->has_second_prepare)
         return true;
     g_autoptr(GPtrArray) files = files_of_case(self->sweep, self->order.planned, reply);
     *self->new_files = files_new_to_side(self->sweep, side->name, files);
-    if (!check_case_files(self->sweep, side->name, files, error))
+    if (!check_case_files(self->sweep, side->name, files, error) ||
+        !check_tool_files(self->sweep, side->name, self->slot, &self->checking.kernel, error))
         return false;
     // Other parameters make the sides differ anyway, and what an unwatched build read is not known.
     bool may_be_new_code = side->origin == ORIGIN_REVISION &&

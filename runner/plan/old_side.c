@@ -82,7 +82,7 @@ static bool open_with_parameters(Sweep *sweep, const char *file, const Settings 
                              (SuiteInputs){settings->parameters, settings->shapes}, error);
     if (side->suite && !json_object_equal(side->suite->prepare, sweep->suite->prepare)) {
         suite_free(side->suite);
-        sweep->second_prepare_s = (double)g_get_real_time() / G_USEC_PER_SEC;
+        sweep->has_second_prepare = true;
         side->suite = open_suite(file, sweep->device, settings, error);
     }
     return side->suite && plan_old_suite(sweep, filter, error);

@@ -1,8 +1,11 @@
 #include "plan/side_files.h"
 
+#include "execute/tool.h"
 #include "suite/external_code.h"
+#include "vcs/prepare.h"
 
-#include <sys/stat.h>
+static const char ADVICE[] = "Put the parameter into the name of the folder or the file that the "
+                             "step builds, so that each side has its own";
 
 void add_listed_files(GPtrArray *files, const char *list) {
     g_auto(GStrv) lines = g_strsplit(list ? list : "", "\n", -1);
@@ -26,14 +29,42 @@ GPtrArray *files_of_case(const Sweep *sweep, const PlannedCase *planned, const C
     return files;
 }
 
+static bool check_not_overwritten(Sweep *sweep, SideName name, const char *file, GError **error) {
+    if (sweep->has_second_prepare && name == SIDE_NEW &&
+        prepare_wrote_shared_file(sweep->sides[SIDE_OLD].suite, file))
+        return fail_mixed(
+            error,
+            "--against-set: the old side's 'prepare' step wrote %s, which the new side uses. %s",
+            path_absolute(file), ADVICE);
+    return true;
+}
+
+bool check_tool_files(Sweep *sweep, SideName name, const DeviceSlot *slot, const Kernel *kernel,
+                      GError **error) {
+    bool may_be_overwritten = sweep->has_second_prepare && name == SIDE_NEW;
+    if (!kernel->program->tool || !may_be_overwritten)
+        return true;
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    add_listed_files(files, tool_files(slot, kernel));
+    HOLD(sweep->lock);
+    FOR_EACH (const char, file, files)
+        if (!check_not_overwritten(sweep, name, file, error))
+            return false;
+    return true;
+}
+
 bool check_case_files(Sweep *sweep, SideName name, GPtrArray *files, GError **error) {
     Side *side = &sweep->sides[name];
     HOLD(sweep->lock);
     FOR_EACH (char, file, files) {
-        bool is_unseen = g_hash_table_add(side->files, file);
-        if (is_unseen && side->origin == ORIGIN_REVISION &&
+        if (g_hash_table_contains(side->files, file))
+            continue;
+        if (side->origin == ORIGIN_REVISION &&
             !old_tree_check_file(side->suite->old_tree, file, error))
             return false;
+        if (!check_not_overwritten(sweep, name, file, error))
+            return false;
+        g_hash_table_add(side->files, file);
     }
     return true;
 }
@@ -55,7 +86,8 @@ static bool have_same_files(const Side *old, const Side *fresh) {
     return files && g_hash_table_size(old->files) == g_hash_table_size(fresh->files);
 }
 
-// What else a tool reads is not seen, so a command that differs may lead to each side's own files.
+// What else a tool reads is not among its side's files, so a command that differs may lead to each
+// side's own files.
 static bool have_other_commands(const Side *old, const Side *fresh) {
     FOR_EACH (const PlannedCase, planned, old->plan) {
         const PlannedCase *partner = side_planned(fresh, &planned->key);
@@ -66,28 +98,10 @@ static bool have_other_commands(const Side *old, const Side *fresh) {
     return false;
 }
 
-static const char *file_written_since(const Side *side, double since_s) {
-    g_autoptr(GList) files = g_hash_table_get_keys(side->files);
-    struct stat status;
-    for (GList *file = files; file; file = file->next)
-        if (stat(file->data, &status) == 0 && seconds_of(status.st_ctim) > since_s)
-            return file->data;
-    return NULL;
-}
-
 bool check_sides_are_apart(const Sweep *sweep, GError **error) {
-    static const char ADVICE[] = "Put the parameter into the name of the folder or the file that "
-                                 "the step builds, so that each side has its own";
     const Side *old = &sweep->sides[SIDE_OLD], *fresh = &sweep->sides[SIDE_NEW];
-    if (!sweep->second_prepare_s)
-        return true;
-    const char *overwritten = file_written_since(fresh, sweep->second_prepare_s);
-    if (overwritten)
-        return fail_mixed(
-            error,
-            "--against-set: the old side's 'prepare' step wrote %s, which the new side uses. %s",
-            overwritten, ADVICE);
-    if (have_same_files(old, fresh) && !have_other_commands(old, fresh))
+    if (sweep->has_second_prepare && have_same_files(old, fresh) &&
+        !have_other_commands(old, fresh))
         return fail_mixed(
             error,
             "--against-set changes the 'prepare' step of %s, but both sides use the same files. %s",

@@ -1,8 +1,9 @@
 // The files that each side's cases use: what their builds read, and what they run, load and read.
 // Two sides that shared a file which should be each one's own would be compared with themselves.
 //
-// Call check_case_files after a case's check, and check_sides_are_apart once both sides have run.
-// The journal keeps files_new_to_side, so that a resumed run can check its finished cases too.
+// Call check_case_files and check_tool_files after a case's check, and check_sides_are_apart once
+// both sides have run. The journal keeps files_new_to_side, so that a resumed run can check its
+// finished cases too.
 #pragma once
 
 #include "plan/sweep.h"
@@ -13,10 +14,17 @@ GPtrArray *files_of_case(const Sweep *sweep, const PlannedCase *planned, const C
 // Those that the side has not used yet, interned, with a newline after each; NULL for none.
 const char *files_new_to_side(Sweep *sweep, SideName side, GPtrArray *files);
 
-// Adds them to the side's. Fails if a revision has used a file of the working tree.
+// Adds them to the side's. Fails if a revision has used a file of the working tree, or if the
+// other side's `prepare` step wrote one of them.
 bool check_case_files(Sweep *sweep, SideName side, GPtrArray *files, GError **error);
 
-// Under --against-set, both `prepare` steps run in one folder. Fails if they build into one place.
+// Fails if the other side's `prepare` step wrote a file that a tool goes on to run or read. Where
+// it may have, this runs the tool once more, so hold the slot.
+bool check_tool_files(Sweep *sweep, SideName side, const DeviceSlot *slot, const Kernel *kernel,
+                      GError **error);
+
+// Under --against-set, both `prepare` steps run in one folder. Fails if the sides use the same
+// files.
 bool check_sides_are_apart(const Sweep *sweep, GError **error);
 
 // Adds each line of a list, which may be NULL.

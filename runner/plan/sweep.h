@@ -25,8 +25,7 @@ typedef struct {
     Side sides[SIDE_COUNT];
     Suite *suite; // the new side's
     bool sides_compute_the_same;
-    double second_prepare_s; // under --against-set: when a `prepare` step that differs began; else
-                             // zero
+    bool has_second_prepare; // under --against-set alone: the old side has a step of its own
 
     GPtrArray *comparisons, *problems; // this suite's, of those that the run owns
     GPtrArray *losers;                 // Result: the configs that lost in `tune`

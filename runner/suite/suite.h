@@ -18,6 +18,11 @@ typedef struct {
     bool reaches_revision;    // a script of the suite may use the revision's code
 } Borrowed;
 
+// What is known of a suite's `prepare` step.
+typedef struct {
+    double start_s, end_s; // by the clock of files; zero unless it ran in this run
+} Preparation;
+
 typedef struct {
     SuiteInfo info;
     const char *cache;    // "cold", "warm" or NULL
@@ -28,6 +33,7 @@ typedef struct {
     GStrv environment;     // as old_tree_environment gives it
     FileLock *tree_in_use; // keeps the cached tree that it came from
     Borrowed borrowed;
+    Preparation preparation;
 } Suite;
 
 // What a suite has named so far, as sets of interned texts. Paths start at the suite's folder.

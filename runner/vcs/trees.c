@@ -1,15 +1,12 @@
 #include "vcs/trees.h"
 
-#include "base/child.h"
 #include "base/files.h"
-#include "base/python.h"
 #include "base/text.h"
 #include "build/backend.h"
-#include "build/builder.h"
 #include "vcs/borrowing.h"
 #include "vcs/counterpart.h"
 #include "vcs/git.h"
-#include "vcs/outputs.h"
+#include "vcs/prepare.h"
 #include "vcs/repository.h"
 
 #include <stdlib.h>
@@ -17,79 +14,13 @@
 #include <unistd.h>
 #include <utime.h>
 
-// Building a compiler can take hours. The step is not a case, so --timeout does not apply.
-static const double PREPARE_TIMEOUT_S = 24 * 3600;
-
 enum { MOST_TREES = 8 };
-
-static bool run_step(const Suite *suite, json_object *command, bool quiet, GError **error) {
-    g_autoptr(Child) builder =
-        child_start(BUILDER_ROLE, (const char *const *)suite->environment, error);
-    g_autoptr(json_object) job = child_request("run");
-    const char *folder = path_absolute(path_folder(suite->info.file));
-    if (!builder)
-        return false;
-    json_set(job, "arguments", json_object_get(command));
-    json_set_text(job, "folder", folder);
-    g_auto(GStrv) words = json_get_texts(job, "arguments");
-    g_autofree char *shown = g_strjoinv(" ", words);
-    if (!quiet)
-        say("Preparing in %s: %s", folder, shown);
-    child_send(builder, job);
-    ChildFault fault;
-    g_autoptr(json_object) reply = child_receive(builder, PREPARE_TIMEOUT_S, &fault);
-    const char *failure = reply ? json_get_text(reply, "error") : fault.how;
-    g_autofree char *output = child_output(builder);
-    return !failure ||
-           fail(error,
-                "%s: the prepare step '%s' failed (%s); fix it or the tree that it builds\n%s",
-                suite->info.file, shown, failure, output);
-}
-
-// Shards that share a checkout take turns.
-static bool prepare(const Suite *suite, const Settings *settings, GError **error) {
-    const char *turn =
-        path_join(cache_path("locks"), digest_text(path_absolute(path_folder(suite->info.file))));
-    LockWait wait = {"Waiting for another run's prepare step.", PREPARE_TIMEOUT_S};
-    // A cache that cannot be written is no reason to stop.
-    bool takes_turns = json_length(suite->prepare) && folder_make(path_folder(turn), NULL) &&
-                       access(path_folder(turn), W_OK) == 0;
-    g_autoptr(FileLock) lock = takes_turns ? file_lock_tidily(turn, &wait, error) : NULL;
-    if (takes_turns && !lock)
-        return false;
-    for (size_t i = 0; i < json_length(suite->prepare); i++)
-        if (!run_step(suite, json_at(suite->prepare, i), settings->quiet, error))
-            return false;
-    return true;
-}
 
 Suite *open_suite(const char *file, const DeviceFacts *device, const Settings *settings,
                   GError **error) {
     g_autoptr(Suite) suite =
         suite_load(file, device, (SuiteInputs){settings->parameters, settings->shapes}, error);
-    if (!suite)
-        return NULL;
-    gint64 start_ns = outputs_clock_ns();
-    bool is_prepared = prepare(suite, settings, error);
-    if (json_length(suite->prepare))
-        outputs_remember(file, start_ns);
-    return is_prepared ? g_steal_pointer(&suite) : NULL;
-}
-
-// Both sides would use the one copy of a package that the step installs.
-static bool prepare_revision(const Suite *suite, const Settings *settings, GError **error) {
-    const char *packages = python_packages_digest(suite->old_tree.checkout);
-    bool is_prepared = prepare(suite, settings, error);
-    if (packages == python_packages_digest(suite->old_tree.checkout))
-        return is_prepared;
-    g_clear_error(error);
-    return fail(
-        error,
-        "the 'prepare' step of %.10s changed the site-packages of a Python environment that "
-        "both sides use. That environment now holds the old revision's package, so install "
-        "yours again. Make the step install into its own tree (pip install --target), or "
-        "install the package as editable once and take that out of the step",
-        suite->info.commit);
+    return suite && prepare_working_tree(suite, settings, error) ? g_steal_pointer(&suite) : NULL;
 }
 
 static double last_used_s(const char *home) {
@@ -130,7 +61,7 @@ static void drop_if_prepared_otherwise(const char *home, const char *variables_f
 }
 
 // Only the last preparation counts: other commands may have built over an earlier one.
-static bool prepare_once(const Suite *suite, const Needs *needs, const Settings *settings,
+static bool prepare_once(Suite *suite, const Needs *needs, const Settings *settings,
                          GError **error) {
     const char *variables_file = old_tree_own_file(suite->old_tree.tree, "variables");
     const char *stamp =

@@ -25,3 +25,32 @@ def test_a_refused_run_cannot_be_resumed_or_merged_into_a_pass(ps, step):
             done = ps(*AGAINST_SET, "--shard", f"{shard}/2", "--out", shard, *resume, code=3)
             assert "each side has its own" in done.err and "--resume" not in done.err
     ps("merge", "1", "2", "--out", "merged", code=3)
+
+
+@pytest.mark.parametrize("step", ["cp %d time", "ln -sf %d time"])
+def test_a_tool_may_not_read_what_the_other_step_overwrote(ps, step):
+    for us in "100", "200":
+        ps.write(us, us)
+    tool_suite(ps, f'("{step}"):format(us)', '"cat time # " .. us')
+    assert "my project/time, which the new side uses" in ps(*AGAINST_SET, code=3).err
+
+
+def test_tools_may_not_load_one_library_that_both_steps_build(ps):
+    ps.write("cost.c", "int cost(void) { return US; }")
+    ps.write("main.c", '#include <stdio.h>\nint cost(void);\nint main() { printf("%d", cost()); }')
+    ps.script(
+        "build",
+        "cc -shared -fPIC -DUS=$1 cost.c -o libcost.so\n"
+        "cc main.c -L. -lcost '-Wl,-rpath,$ORIGIN' -o bench-$1",
+    )
+    tool_suite(ps, '"./build " .. us', '"./bench-" .. us')
+    assert "libcost.so, which the new side uses" in ps(*AGAINST_SET, code=3).err
+
+
+def test_both_steps_may_write_logs_objects_and_caches(ps):
+    ps.script(
+        "build",
+        "mkdir -p __pycache__; date >> log; date > __pycache__/a; echo $1 > a.o; cp a.o time-$1",
+    )
+    tool_suite(ps, '"./build " .. us', '"date >> log; wc __pycache__/a log >&2; cat time-" .. us')
+    ps(*AGAINST_SET, code=1)
