@@ -194,3 +194,18 @@ const char *reads_files_of_log(const char *log, ReadsScope scope) {
             g_string_append_printf(paths, "%s\n", file->path);
     return intern(paths->str);
 }
+
+const char *reads_outputs_of_log(const char *log) {
+    g_autoptr(GString) paths = g_string_new(NULL);
+    g_auto(GStrv) lines = g_strsplit(log, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        char *tab = strchr(*line, '\t'), stamp[STAMP_BYTES];
+        if (**line != TOUCH_WRITE || !tab || !g_file_test(tab + 1, G_FILE_TEST_IS_REGULAR))
+            continue;
+        *tab = '\0';
+        file_stamp(tab + 1, stamp);
+        if (!g_str_equal(stamp, *line + 1))
+            g_string_append_printf(paths, "%s\n", tab + 1);
+    }
+    return intern(paths->str);
+}

@@ -21,3 +21,5 @@ bool reads_hold(const char *list, const char *folder);
 // The absolute paths of the files whose contents were read, interned, with a newline after each.
 const char *reads_files_of_list(const char *list, const char *folder);
 const char *reads_files_of_log(const char *log, ReadsScope scope);
+// The same for the files that were written, going by the log and by their stamps.
+const char *reads_outputs_of_log(const char *log);

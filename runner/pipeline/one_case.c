@@ -65,11 +65,9 @@ static void note_software(const Case *self, const CheckReply *reply) {
                          software_of_case(self->sweep, self->order.planned, reply, libraries));
 }
 
-// Only sides that are built in two trees, or by two `prepare` steps, can mistake each other's
-// files.
 static bool check_files(const Case *self, const CheckReply *reply, GError **error) {
     const Side *side = &self->sweep->sides[self->order.side];
-    if (side->origin != ORIGIN_REVISION && !self->sweep->has_second_prepare)
+    if (!are_files_checked(self->sweep, side->name))
         return true;
     g_autoptr(GPtrArray) files = files_of_case(self->sweep, self->order.planned, reply);
     *self->new_files = files_new_to_side(self->sweep, side->name, files);

@@ -6,6 +6,7 @@
 #include "pipeline/drift.h"
 #include "pipeline/measuring.h"
 #include "pipeline/tuning.h"
+#include "plan/side_files.h"
 
 static const char SUPPORT_KERNELS[] = "kernels/support.c";
 static const double BUILD_POLL_S = 0.1;
@@ -115,7 +116,7 @@ static bool confirm(Session *session, RunListener listener, GError **error) {
     return true;
 }
 
-bool pipeline_run(Session *session, RunListener listener, GError **error) {
+static bool run_stages(Session *session, RunListener listener, GError **error) {
     if (!build(session, listener, error))
         return false;
     if (session->settings->tunes && !tune(session, listener, error))
@@ -125,4 +126,12 @@ bool pipeline_run(Session *session, RunListener listener, GError **error) {
         return false;
     conclude_run(session);
     return true;
+}
+
+bool pipeline_run(Session *session, RunListener listener, GError **error) {
+    if (run_stages(session, listener, error))
+        return true;
+    FOR_EACH (Sweep, sweep, session->sweeps)
+        restore_shared_output(sweep, error);
+    return false;
 }

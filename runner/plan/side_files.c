@@ -3,6 +3,7 @@
 #include "execute/tool.h"
 #include "suite/external_code.h"
 #include "vcs/prepare.h"
+#include "vcs/trees.h"
 
 static const char ADVICE[] = "Put the parameter into the name of the folder or the file that the "
                              "step builds, so that each side has its own";
@@ -29,20 +30,57 @@ GPtrArray *files_of_case(const Sweep *sweep, const PlannedCase *planned, const C
     return files;
 }
 
+// The old side's step runs last. What a revision's writes outside its tree is not even its own: the
+// new side's step writes there again in each run.
+static bool may_use_overwritten_files(const Sweep *sweep, SideName name) {
+    const Side *old = &sweep->sides[SIDE_OLD];
+    bool is_exposed = sweep->has_second_prepare ? name == SIDE_NEW : old->origin == ORIGIN_REVISION;
+    return is_exposed && prepare_may_have_shared_outputs(old->suite);
+}
+
+bool are_files_checked(const Sweep *sweep, SideName name) {
+    return sweep->sides[name].origin == ORIGIN_REVISION || sweep->has_second_prepare ||
+           may_use_overwritten_files(sweep, name);
+}
+
 static bool check_not_overwritten(Sweep *sweep, SideName name, const char *file, GError **error) {
-    if (sweep->has_second_prepare && name == SIDE_NEW &&
-        prepare_wrote_shared_file(sweep->sides[SIDE_OLD].suite, file))
+    const Suite *old = sweep->sides[SIDE_OLD].suite;
+    if (!may_use_overwritten_files(sweep, name) || !prepare_wrote_shared_file(old, file))
+        return true;
+    if (sweep->has_second_prepare)
         return fail_mixed(
             error,
             "--against-set: the old side's 'prepare' step wrote %s, which the new side uses. %s",
             path_absolute(file), ADVICE);
-    return true;
+    sweep->shared_output = path_absolute(file);
+    return fail_mixed(error,
+                      "the 'prepare' step of %.10s wrote %s, which both sides would use. Make the "
+                      "step build and install within the checkout, so that each side has its own",
+                      old->info.commit, sweep->shared_output);
+}
+
+void restore_shared_output(Sweep *sweep, GError **error) {
+    const char *file = sweep->shared_output;
+    if (!file)
+        return;
+    discard_tree(sweep->sides[SIDE_OLD].suite);
+    bool is_restored = false;
+    if (sweep->sides[SIDE_NEW].origin == ORIGIN_WORKING_TREE) {
+        g_autoptr(GError) failure = NULL;
+        is_restored = prepare_wrote_shared_file(sweep->suite, file) ||
+                      (prepare_working_tree(sweep->suite, sweep->settings, &failure) &&
+                       prepare_wrote_shared_file(sweep->suite, file));
+    }
+    g_autoptr(GError) cause = g_steal_pointer(error);
+    (void)fail_mixed(error, "%s.\n%s %s", cause->message, file,
+                     is_restored ? "held the old revision's build, and your own 'prepare' step has "
+                                   "written it again."
+                                 : "now holds the old revision's build, so install yours again.");
 }
 
 bool check_tool_files(Sweep *sweep, SideName name, const DeviceSlot *slot, const Kernel *kernel,
                       GError **error) {
-    bool may_be_overwritten = sweep->has_second_prepare && name == SIDE_NEW;
-    if (!kernel->program->tool || !may_be_overwritten)
+    if (!kernel->program->tool || !may_use_overwritten_files(sweep, name))
         return true;
     g_autoptr(GPtrArray) files = g_ptr_array_new();
     add_listed_files(files, tool_files(slot, kernel));

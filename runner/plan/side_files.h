@@ -8,6 +8,10 @@
 
 #include "plan/sweep.h"
 
+// Only sides that are built in two trees, or by two `prepare` steps, can mistake each other's
+// files.
+bool are_files_checked(const Sweep *sweep, SideName side);
+
 // Absolute paths, interned, in an array that the caller frees.
 GPtrArray *files_of_case(const Sweep *sweep, const PlannedCase *planned, const CheckReply *reply);
 
@@ -26,6 +30,11 @@ bool check_tool_files(Sweep *sweep, SideName side, const DeviceSlot *slot, const
 // Under --against-set, both `prepare` steps run in one folder. Fails if the sides use the same
 // files.
 bool check_sides_are_apart(const Sweep *sweep, GError **error);
+
+// Call it when a run has failed. If that was for a file that a revision's `prepare` wrote outside
+// its tree, this runs the working tree's step again, and adds to the error whose build the file
+// holds.
+void restore_shared_output(Sweep *sweep, GError **error);
 
 // Adds each line of a list, which may be NULL.
 void add_listed_files(GPtrArray *files, const char *list);

@@ -25,7 +25,8 @@ typedef struct {
     Side sides[SIDE_COUNT];
     Suite *suite; // the new side's
     bool sides_compute_the_same;
-    bool has_second_prepare; // under --against-set alone: the old side has a step of its own
+    bool has_second_prepare;   // under --against-set alone: the old side has a step of its own
+    const char *shared_output; // a file that a revision's `prepare` wrote, and the run ended for
 
     GPtrArray *comparisons, *problems; // this suite's, of those that the run owns
     GPtrArray *losers;                 // Result: the configs that lost in `tune`

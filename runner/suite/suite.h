@@ -21,6 +21,9 @@ typedef struct {
 // What is known of a suite's `prepare` step.
 typedef struct {
     double start_s, end_s; // by the clock of files; zero unless it ran in this run
+    // Of a revision's step, which is watched. Its tree keeps the texts, which are interned.
+    bool was_all_seen;
+    const char *shared_outputs; // what it wrote outside its tree, with a newline around each
 } Preparation;
 
 typedef struct {

@@ -60,6 +60,11 @@ static void drop_if_prepared_otherwise(const char *home, const char *variables_f
         path_remove(path_join(home, "exported"));
 }
 
+// No variables have this digest.
+void discard_tree(const Suite *suite) {
+    file_write(old_tree_own_file(suite->old_tree.tree, "variables"), "discarded", -1, NULL);
+}
+
 // Only the last preparation counts: other commands may have built over an earlier one.
 static bool prepare_once(Suite *suite, const Needs *needs, const Settings *settings,
                          GError **error) {
@@ -75,7 +80,7 @@ static bool prepare_once(Suite *suite, const Needs *needs, const Settings *setti
                     "another run is using %.10s, which it prepared with other environment "
                     "variables; wait for it to end, or give this run another XDG_CACHE_HOME",
                     suite->info.commit);
-    if (file_read_line(stamp) == steps)
+    if (file_read_line(stamp) == steps && prepare_recall(suite))
         return true;
     path_remove(stamp);
     g_autoptr(GPtrArray) sources = needs ? borrowing_before_prepare(needs, suite->old_tree) : NULL;

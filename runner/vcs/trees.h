@@ -11,3 +11,6 @@ Suite *open_suite(const char *file, const DeviceFacts *device, const Settings *s
 // that lacks it borrows it. The tree, and what `prepare` built in it, are cached.
 Suite *open_suite_at(const char *file, const char *revision, const DeviceFacts *device,
                      const Settings *settings, GError **error);
+
+// Has the next run check that suite's revision out and prepare it afresh.
+void discard_tree(const Suite *suite);

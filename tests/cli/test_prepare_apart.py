@@ -1,6 +1,7 @@
 """What one side's `prepare` step reads and writes does not make the two sides the same."""
 
 import pytest
+from project import KERNEL
 
 TOOL = """local ps = require("perfsweep")
 local us = ps.param("us", 200)
@@ -54,3 +55,63 @@ def test_both_steps_may_write_logs_objects_and_caches(ps):
     )
     tool_suite(ps, '"./build " .. us', '"date >> log; wc __pycache__/a log >&2; cat time-" .. us')
     ps(*AGAINST_SET, code=1)
+
+
+AGAINST = "run", "suite.lua", "--against", "main"
+
+
+def slower_since_main(ps):
+    ps.write("cost", "100")
+    ps.commit("first")
+    ps.write("cost", "200")
+
+
+@pytest.mark.parametrize(
+    "step", ["cp cost {0}", "cp cost {0}.new; mv {0}.new {0}", 'ln -sf "$PWD/cost" {0}']
+)
+def test_an_install_outside_the_tree_is_refused_and_undone(ps, tmp_path, step):
+    installed = tmp_path / "installed"
+    tool_suite(ps, f"'{step.format(installed)}'", f'"cat {installed}"')
+    slower_since_main(ps)
+    for _ in range(2):
+        done = ps(*AGAINST, code=3)
+        assert f"{installed} held the old revision's build" in done.err
+        assert "--resume" not in done.err and installed.read_text() == "200"
+
+
+def test_an_install_is_refused_when_the_tree_was_prepared_earlier(ps, tmp_path):
+    header = tmp_path / "cost.h"
+    ps.suite(micros='"COST"', extra=f'prepare = {{ "cp", "cost.h", "{header}" }},')
+    ps.write("kernel.c", f'#include "{header}"\n{KERNEL}')
+    ps.write("cost.h", "#define COST 100")
+    ps.commit("first")
+    ps.write("cost.h", "#define COST 200")
+    ps(*AGAINST, "--dry-run")
+    assert f"wrote {header}, which both sides would use" in ps(*AGAINST, code=3).err
+
+
+def test_an_install_that_the_new_step_does_not_undo_is_named(ps, tmp_path):
+    installed = tmp_path / "installed"
+    tool_suite(ps, f'"cp cost {installed}"', f'"cat {installed}"')
+    slower_since_main(ps)
+    tool_suite(ps, '"true"', f'"cat {installed}"')
+    assert f"{installed} now holds the old revision's build" in ps(*AGAINST, code=3).err
+
+
+def test_a_step_that_cannot_be_watched_still_runs_and_is_checked(ps, tmp_path):
+    installed = tmp_path / "installed"
+    ps.script(
+        "build",
+        'grep -q "TracerPid:.0" /proc/$$/status || { echo "not under ptrace"; exit 1; }\n'
+        f"cp cost {installed}",
+    )
+    tool_suite(ps, '"./build"', f'"cat {installed}"')
+    slower_since_main(ps)
+    assert "which both sides would use" in ps(*AGAINST, code=3).err
+
+
+def test_a_revisions_step_may_write_a_log_outside_its_tree(ps, tmp_path):
+    tool_suite(ps, f'"date >> {tmp_path}/log; mkdir -p out; cp cost out"', '"cat out/cost"')
+    slower_since_main(ps)
+    for _ in range(2):
+        ps(*AGAINST, code=1)
