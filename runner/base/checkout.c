@@ -158,19 +158,23 @@ static const char *passed_over(OldTree old, const char *name) {
     return NULL;
 }
 
-bool old_tree_check_file(OldTree old, const char *path, GError **error) {
-    static const char ADVICE[] =
-        "Build it in the suite's 'prepare' step, so that each side has its own. If it is meant for "
-        "both sides, move it out of the checkout";
+const char *old_tree_misuse(OldTree old, const char *path) {
     const char *real = path_real(path);
     if (!g_file_test(real, G_FILE_TEST_IS_REGULAR) || path_is_within(real, path_real(old.tree)))
-        return true;
+        return NULL;
     if (is_part_of(old.checkout, real) || is_part_of(own_suite_home(old), real))
-        return fail_mixed(error, "the old side uses %s, which is a file of the working tree. %s",
-                          real, ADVICE);
+        return intern_printf("%s, which is a file of the working tree", real);
     const char *lacking = passed_over(old, intern_take(g_path_get_basename(path)));
-    return !lacking ||
-           fail_mixed(error,
-                      "the old side uses %s in place of %s, which the old revision lacks. %s", path,
-                      lacking, ADVICE);
+    return lacking ? intern_printf("%s in place of %s, which the old revision lacks", path, lacking)
+                   : NULL;
+}
+
+bool old_tree_check_file(OldTree old, const char *path, GError **error) {
+    const char *misuse = old_tree_misuse(old, path);
+    return !misuse ||
+           fail_mixed(
+               error,
+               "the old side uses %s. Build it in the suite's 'prepare' step, so that each side "
+               "has its own. If it is meant for both sides, move it out of the checkout",
+               misuse);
 }

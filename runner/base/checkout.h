@@ -42,3 +42,5 @@ GStrv old_tree_environment(OldTree old);
 // Fails if the old side has used a file of the working tree, or one from elsewhere in place of one
 // that a search path finds there.
 bool old_tree_check_file(OldTree old, const char *path, GError **error);
+// The same as words to follow "uses", interned; NULL if the old side may use the file.
+const char *old_tree_misuse(OldTree old, const char *path);

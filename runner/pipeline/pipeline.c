@@ -117,6 +117,9 @@ static bool confirm(Session *session, RunListener listener, GError **error) {
 }
 
 static bool run_stages(Session *session, RunListener listener, GError **error) {
+    FOR_EACH (const Sweep, sweep, session->sweeps)
+        if (!check_prepare_steps(sweep, error))
+            return false;
     if (!build(session, listener, error))
         return false;
     if (session->settings->tunes && !tune(session, listener, error))

@@ -30,6 +30,17 @@ GPtrArray *files_of_case(const Sweep *sweep, const PlannedCase *planned, const C
     return files;
 }
 
+bool check_prepare_steps(const Sweep *sweep, GError **error) {
+    for (SideName name = 0; name < SIDE_COUNT; name++) {
+        const Side *side = &sweep->sides[name];
+        if (side->origin == ORIGIN_REVISION && !prepare_check_reads(side->suite, error)) {
+            discard_tree(side->suite);
+            return false;
+        }
+    }
+    return true;
+}
+
 // The old side's step runs last. What a revision's writes outside its tree is not even its own: the
 // new side's step writes there again in each run.
 static bool may_use_overwritten_files(const Sweep *sweep, SideName name) {

@@ -1,12 +1,15 @@
 // The files that each side's cases use: what their builds read, and what they run, load and read.
 // Two sides that shared a file which should be each one's own would be compared with themselves.
 //
-// Call check_case_files and check_tool_files after a case's check, and check_sides_are_apart once
-// both sides have run. The journal keeps files_new_to_side, so that a resumed run can check its
-// finished cases too.
+// Call check_prepare_steps first, check_case_files and check_tool_files after a case's check, and
+// check_sides_are_apart once both sides have run. The journal keeps files_new_to_side, so that a
+// resumed run can check its finished cases too.
 #pragma once
 
 #include "plan/sweep.h"
+
+// Fails if a revision's `prepare` step has read a file of the working tree.
+bool check_prepare_steps(const Sweep *sweep, GError **error);
 
 // Only sides that are built in two trees, or by two `prepare` steps, can mistake each other's
 // files.
@@ -16,7 +19,7 @@ bool are_files_checked(const Sweep *sweep, SideName side);
 GPtrArray *files_of_case(const Sweep *sweep, const PlannedCase *planned, const CheckReply *reply);
 
 // Those that the side has not used yet, interned, with a newline after each; NULL for none.
-const char *files_new_to_side(Sweep *sweep, SideName side, GPtrArray *files);
+const char *files_new_to_side(Sweep *sweep, SideName name, GPtrArray *files);
 
 // Adds them to the side's. Fails if a revision has used a file of the working tree, or if the
 // other side's `prepare` step wrote one of them.

@@ -162,6 +162,29 @@ static bool record_outputs(const Suite *suite, const char *log, GError **error) 
     return file_write(record_file(suite, "outputs"), shared->str, -1, error);
 }
 
+// The record lasts as long as the tree: make would keep what it built from the file, and not read
+// that again.
+static bool record_misread(const Suite *suite, const char *log, GError **error) {
+    const char *own_program = path_real("/proc/self/exe");
+    ReadsScope scope = {.scratch = suite->old_tree.tree};
+    g_auto(GStrv) inputs = g_strsplit(reads_files_of_log(log, scope), "\n", -1);
+    for (char **path = inputs; *path && **path; path++) {
+        const char *misuse = old_tree_misuse(suite->old_tree, *path);
+        if (misuse && path_real(*path) != own_program)
+            return file_write(record_file(suite, "misread"), misuse, -1, error);
+    }
+    return true;
+}
+
+bool prepare_check_reads(const Suite *suite, GError **error) {
+    const char *misuse = file_read_line(record_file(suite, "misread"));
+    return !misuse || fail_mixed(error,
+                                 "the 'prepare' step of %.10s uses %s. Name it by a relative path "
+                                 "or by a variable such as PATH, so that each side finds its own. "
+                                 "If it is meant for both sides, move it out of the checkout",
+                                 suite->info.commit, misuse);
+}
+
 bool prepare_recall(Suite *suite) {
     const char *outputs = file_read_line(record_file(suite, "outputs"));
     suite->preparation.shared_outputs =
@@ -170,10 +193,12 @@ bool prepare_recall(Suite *suite) {
 }
 
 bool prepare_revision(Suite *suite, const Settings *settings, GError **error) {
-    g_autoptr(GString) log = g_string_new("\n");
+    g_autoptr(GString) log = g_string_new(NULL);
     bool is_prepared = prepare_without_installing(suite, settings, log, error);
-    suite->preparation.was_all_seen = !strstr(log->str, intern_printf("\n%c", TOUCH_UNKNOWN));
-    if (!is_prepared || !record_outputs(suite, log->str, error))
+    suite->preparation.was_all_seen =
+        *log->str != TOUCH_UNKNOWN && !strstr(log->str, intern_printf("\n%c", TOUCH_UNKNOWN));
+    if (!record_misread(suite, log->str, is_prepared ? error : NULL) || !is_prepared ||
+        !record_outputs(suite, log->str, error))
         return false;
     prepare_recall(suite);
     return true;

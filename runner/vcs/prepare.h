@@ -16,6 +16,9 @@ bool prepare_revision(Suite *suite, const Settings *settings, GError **error);
 // For a tree that an earlier run prepared. False if it has no record of that.
 bool prepare_recall(Suite *suite);
 
+// Fails if a revision's step has read a file of the working tree, by the rule for builds.
+bool prepare_check_reads(const Suite *suite, GError **error);
+
 // Whether the question below is worth asking.
 bool prepare_may_have_shared_outputs(const Suite *suite);
 // Whether the step wrote this file in a place that both sides share. Compilers' caches do not

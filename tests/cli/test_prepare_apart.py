@@ -1,5 +1,8 @@
 """What one side's `prepare` step reads and writes does not make the two sides the same."""
 
+import os
+import venv
+
 import pytest
 from project import KERNEL
 
@@ -115,3 +118,32 @@ def test_a_revisions_step_may_write_a_log_outside_its_tree(ps, tmp_path):
     slower_since_main(ps)
     for _ in range(2):
         ps(*AGAINST, code=1)
+
+
+@pytest.mark.parametrize("way", ["link", "wrapper"])
+def test_a_revisions_step_may_not_run_the_working_trees_generator(ps, tmp_path, way):
+    tool_suite(ps, '"mkdir -p out; test -e out/cost || generate > out/cost"', '"cat out/cost"')
+    generator = ps.script("generator", "echo 100")
+    ps.commit("first")
+    ps.script("generator", "echo 200")
+    outside = ps.script(tmp_path / "bin/generate", f'exec "{generator}"')
+    if way == "link":
+        outside.unlink()
+        outside.symlink_to(generator)
+    env = {"PATH": f"{outside.parent}:{os.environ['PATH']}"}
+    ps(*AGAINST, "--dry-run", env=env)
+    for _ in range(2):
+        done = ps(*AGAINST, code=3, env=env)
+        assert "generator, which is a file of the working tree" in done.err
+        assert "--resume" not in done.err
+    outside.unlink()
+    ps.script(outside, "exec ./generator")
+    ps(*AGAINST, code=1, env=env)
+
+
+def test_a_revisions_step_may_read_git_and_a_virtual_environment(ps):
+    ps.script("build", f'git log -1 && cat "{ps.folder}/out/venv/pyvenv.cfg" && cp cost out.txt')
+    tool_suite(ps, '"./build"', '"cat out.txt"')
+    venv.create(ps.folder / "out/venv")
+    slower_since_main(ps)
+    ps(*AGAINST, code=1)
