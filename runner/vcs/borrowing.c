@@ -82,8 +82,8 @@ static GPtrArray *files_in_mirror(OldTree old) {
     return files;
 }
 
-// Each file's time of last access is set back, so that the next read shows in it. Tracing the step,
-// as builds are traced, would cost too much for a compiler's whole build.
+// Each file's time of last access is set back, so that the next read shows in it. That works where
+// the step cannot be watched, too.
 GPtrArray *borrowing_before_prepare(const Needs *needs, OldTree old) {
     const struct timespec unread[] = {{.tv_sec = 0}, {.tv_nsec = UTIME_OMIT}};
     path_remove(old_tree_own_file(old.tree, BORROWED_OUTPUTS));
