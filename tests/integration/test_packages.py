@@ -40,7 +40,7 @@ def test_an_installed_copy(tmp_path, install):
         echo "${COMPREPLY[@]}" """,
         tmp_path,
     )
-    assert "No kernel changed" in output and output.endswith("\n--against\n")
+    assert "No kernel changed" in output and output.endswith("\n--against --against-set\n")
     assert ".SS history" in (tmp_path / "usr/share/man/man1/perfsweep.1").read_text()
     assert all(
         (tmp_path / "usr" / name).exists()
