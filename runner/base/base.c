@@ -89,6 +89,10 @@ double seconds_of(struct timespec time) {
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
+double wall_clock_s(void) {
+    return (double)g_get_real_time() / G_USEC_PER_SEC;
+}
+
 double seconds_now(void) {
     return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
 }

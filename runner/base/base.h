@@ -53,6 +53,8 @@ const char *text_after_bom(const char *text);
 
 double seconds_of(struct timespec time);
 double seconds_now(void);
+// By the clock that dates files, which may be set back.
+double wall_clock_s(void);
 const char *timestamp_now(void);
 // An ISO 8601 date, with or without a time, in the same form. UTC unless it says. NULL if it is
 // none.

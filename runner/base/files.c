@@ -177,3 +177,16 @@ bool path_is_of_system(const char *path) {
             return true;
     return false;
 }
+
+void add_listed_files(GPtrArray *files, const char *list) {
+    g_auto(GStrv) lines = g_strsplit(list ? list : "", "\n", -1);
+    for (char **line = lines; *line; line++)
+        if (**line)
+            g_ptr_array_add(files, (char *)intern(*line));
+}
+
+GPtrArray *listed_files(const char *list) {
+    GPtrArray *files = g_ptr_array_new();
+    add_listed_files(files, list);
+    return files;
+}

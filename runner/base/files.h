@@ -52,6 +52,10 @@ void folder_remove_matching(const char *path, const char *pattern);
 // Removes a file or a whole tree, following no links.
 void path_remove(const char *path);
 
+// A list of files is a text with a line for each, or NULL for none. These give its paths, interned.
+GPtrArray *listed_files(const char *list);
+void add_listed_files(GPtrArray *files, const char *list);
+
 // Writes the built-in files of a folder of the source tree into `to`, and gives their paths. It
 // writes nothing if one of them is there already.
 GPtrArray *resources_extract(const char *from, const char *to, GError **error);

@@ -26,7 +26,7 @@ static const char *digest_contents(const char *path) {
 
 static const char *digest_file(const char *path, const struct stat *status) {
     double changed_s = seconds_of(status->st_ctim);
-    if ((double)g_get_real_time() / G_USEC_PER_SEC - changed_s < UNSETTLED_S)
+    if (wall_clock_s() - changed_s < UNSETTLED_S)
         return digest_contents(path);
     const char *version = intern_printf("%s %ju %jd %.9f", path, (uintmax_t)status->st_ino,
                                         (intmax_t)status->st_size, changed_s);

@@ -81,9 +81,8 @@ static const char *state_of(Touch touch, const char *path, const char *stamp) {
 // The stamp, if it can stand for the state as long as it stays the same.
 static const char *shortcut_of(Touch touch, const char *path, const char *stamp) {
     struct stat status;
-    bool is_settled =
-        touch != TOUCH_LINK && lstat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-        (double)g_get_real_time() / G_USEC_PER_SEC - seconds_of(status.st_ctim) > UNSETTLED_S;
+    bool is_settled = touch != TOUCH_LINK && lstat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+                      wall_clock_s() - seconds_of(status.st_ctim) > UNSETTLED_S;
     return is_settled ? stamp : "";
 }
 

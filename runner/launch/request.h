@@ -44,7 +44,7 @@ typedef struct {
     bool is_support;  // the code is the harness's own
     unsigned untimed; // of a sample's actions
     int warm_ups;     // launches before the sample
-    int index;        // of the device; for a sample, of the cpu's core, or -1
+    int index;        // of the device; for a sample, of the cpu's core
 } Request;
 
 typedef struct {

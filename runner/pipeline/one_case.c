@@ -1,5 +1,6 @@
 #include "pipeline/one_case.h"
 
+#include "base/files.h"
 #include "pipeline/pairing.h"
 #include "plan/case_kernels.h"
 #include "plan/digest.h"
@@ -255,8 +256,7 @@ bool do_case(Sweep *sweep, DeviceSlot *slot, CaseOrder order, CaseRows *rows, GE
     const Entry *done = journal_recall(sweep->journal, order.work, &order.planned->key);
     *rows = (CaseRows){0};
     if (done) {
-        g_autoptr(GPtrArray) files = g_ptr_array_new();
-        add_listed_files(files, done->files);
+        g_autoptr(GPtrArray) files = listed_files(done->files);
         if (!check_case_files(sweep, order.side, files, error))
             return false;
         rows->result = g_memdup2(done->result, sizeof(Result));

@@ -1,8 +1,8 @@
 #include "plan/kept_kernels.h"
 
+#include "base/files.h"
 #include "base/fingerprint.h"
 #include "code/code_object.h"
-#include "plan/side_files.h"
 
 #include <sys/stat.h>
 
@@ -21,8 +21,7 @@ static bool is_runtime(const char *library) {
 
 GArray *libraries_loaded(const Kernel *kernel, const CheckReply *reply) {
     GArray *libraries = g_array_new(false, false, sizeof(UsedFile));
-    g_autoptr(GPtrArray) paths = g_ptr_array_new();
-    add_listed_files(paths, reply->libraries);
+    g_autoptr(GPtrArray) paths = listed_files(reply->libraries);
     FOR_EACH (const char, path, paths)
         if (!is_beside_code(kernel, path) && !(is_runtime(path) && path_is_of_system(path)))
             g_array_append_vals(libraries, &(UsedFile){path, fingerprint_path(path)}, 1);
@@ -31,8 +30,7 @@ GArray *libraries_loaded(const Kernel *kernel, const CheckReply *reply) {
 
 static GArray *data_files_read(const Sweep *sweep, const CheckReply *reply) {
     GArray *files = g_array_new(false, false, sizeof(UsedFile));
-    g_autoptr(GPtrArray) paths = g_ptr_array_new();
-    add_listed_files(paths, reply->data_files);
+    g_autoptr(GPtrArray) paths = listed_files(reply->data_files);
     const char *own_kernels = path_folder(kernels_blob_path(sweep->run->folder, ""));
     FOR_EACH (const char, path, paths)
         if (path_folder(path) != own_kernels && is_digest(fingerprint_briefly(path)))
@@ -75,9 +73,7 @@ bool keep_kernel(const Sweep *sweep, const Build *build, const Kernel *kernel,
 }
 
 bool check_replay_is_whole(const Kernel *kernel, const CheckReply *reply, GError **error) {
-    g_autoptr(GPtrArray) paths = g_ptr_array_new();
-    if (kernel->folder)
-        add_listed_files(paths, reply->libraries);
+    g_autoptr(GPtrArray) paths = listed_files(kernel->folder ? reply->libraries : NULL);
     FOR_EACH (const char, path, paths)
         if (!is_beside_code(kernel, path) && !is_runtime(path))
             return fail_case(error, STATUS_CRASHED,

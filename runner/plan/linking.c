@@ -1,8 +1,8 @@
 #include "plan/linking.h"
 
+#include "base/files.h"
 #include "base/fingerprint.h"
 #include "code/code_object.h"
-#include "plan/side_files.h"
 
 // "libz" for /lib/libz.so.1, and NULL for a file that is no shared library.
 static const char *library_name(const char *path) {
@@ -37,8 +37,7 @@ bool check_linking(const Build *build, const Kernel *kernel, const CheckReply *r
                    GError **error) {
     if (!g_getenv("LD_LIBRARY_PATH"))
         return true;
-    g_autoptr(GPtrArray) build_files = g_ptr_array_new();
-    add_listed_files(build_files, build->files);
+    g_autoptr(GPtrArray) build_files = listed_files(build->files);
     g_autoptr(GArray) libraries = libraries_loaded(kernel, reply);
     for (guint i = 0; i < libraries->len; i++) {
         const char *loaded = g_array_index(libraries, UsedFile, i).path;

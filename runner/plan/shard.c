@@ -1,5 +1,6 @@
 #include "plan/shard.h"
 
+#include "base/files.h"
 #include "base/fingerprint.h"
 #include "plan/cost.h"
 #include "plan/digest.h"
@@ -79,14 +80,14 @@ void keep_own_shard(Session *session) {
 // A file is named by the way to it from its suite, which is the same wherever the checkout lies.
 static void add_sources(GString *sources, GHashTable *seen, const Suite *suite, const char *files) {
     const char *folder = path_absolute(path_folder(suite->info.file));
-    g_auto(GStrv) paths = g_strsplit(files, "\n", -1);
-    for (char **path = paths; *path && **path; path++) {
-        bool is_own = path_is_within(*path, folder);
+    g_autoptr(GPtrArray) paths = listed_files(files);
+    FOR_EACH (const char, path, paths) {
+        bool is_own = path_is_within(path, folder);
         const char *name =
-            intern_printf("%s: %s", suite->info.name, *path + (is_own ? strlen(folder) + 1 : 0));
+            intern_printf("%s: %s", suite->info.name, path + (is_own ? strlen(folder) + 1 : 0));
         // Machines of one run may differ in the system's files.
-        if ((is_own || !path_is_of_system(*path)) && g_hash_table_add(seen, (char *)name))
-            g_string_append_printf(sources, "%s %s\n", fingerprint_briefly(*path), name);
+        if ((is_own || !path_is_of_system(path)) && g_hash_table_add(seen, (char *)name))
+            g_string_append_printf(sources, "%s %s\n", fingerprint_briefly(path), name);
     }
 }
 

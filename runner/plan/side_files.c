@@ -1,5 +1,6 @@
 #include "plan/side_files.h"
 
+#include "base/files.h"
 #include "execute/tool.h"
 #include "suite/external_code.h"
 #include "vcs/prepare.h"
@@ -8,20 +9,12 @@
 static const char ADVICE[] = "Put the parameter into the name of the folder or the file that the "
                              "step builds, so that each side has its own";
 
-void add_listed_files(GPtrArray *files, const char *list) {
-    g_auto(GStrv) lines = g_strsplit(list ? list : "", "\n", -1);
-    for (char **line = lines; *line; line++)
-        if (**line)
-            g_ptr_array_add(files, (char *)intern(*line));
-}
-
 GPtrArray *files_of_case(const Sweep *sweep, const PlannedCase *planned, const CheckReply *reply) {
     GPtrArray *files = external_files(planned);
     g_autoptr(json_object) request = json_parse(planned->kernel.build);
     add_listed_files(files, json_get_text(request, "file"));
     add_listed_files(files, build_pool_wait(sweep->pool, planned->kernel.build)->files);
-    g_autoptr(GPtrArray) used = g_ptr_array_new();
-    add_listed_files(used, reply->libraries);
+    g_autoptr(GPtrArray) used = listed_files(reply->libraries);
     add_listed_files(used, reply->data_files);
     const char *own_kernels = path_absolute(path_join(sweep->run->folder, "kernels"));
     FOR_EACH (const char, file, used)
@@ -93,8 +86,7 @@ bool check_tool_files(Sweep *sweep, SideName name, const DeviceSlot *slot, const
                       GError **error) {
     if (!kernel->program->tool || !may_use_overwritten_files(sweep, name))
         return true;
-    g_autoptr(GPtrArray) files = g_ptr_array_new();
-    add_listed_files(files, tool_files(slot, kernel));
+    g_autoptr(GPtrArray) files = listed_files(tool_files(slot, kernel));
     HOLD(sweep->lock);
     FOR_EACH (const char, file, files)
         if (!check_not_overwritten(sweep, name, file, error))

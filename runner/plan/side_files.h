@@ -38,6 +38,3 @@ bool check_sides_are_apart(const Sweep *sweep, GError **error);
 // its tree, this runs the working tree's step again, and adds to the error whose build the file
 // holds.
 void restore_shared_output(Sweep *sweep, GError **error);
-
-// Adds each line of a list, which may be NULL.
-void add_listed_files(GPtrArray *files, const char *list);

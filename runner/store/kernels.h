@@ -1,6 +1,5 @@
 // The kernels/ folder of a run or a baseline. Every file in it is named by a digest: a kernel's
-// code
-// (.bin), its program (.json), and the blobs that programs name (.blob).
+// code (.bin), its program (.json), and the blobs that programs name (.blob).
 //
 // A run puts code there as it is built, and then each kernel that can be replayed. Baselines copy
 // kernels from runs, and runs from baselines. A Kernel is a plain value.

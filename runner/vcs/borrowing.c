@@ -1,5 +1,7 @@
 #include "vcs/borrowing.h"
 
+#include "base/files.h"
+
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -148,9 +150,9 @@ bool borrow_the_rest(const Needs *needs, Suite *suite, GError **error) {
         *names->pdata ? intern_take(g_strjoinv(", ", (char **)names->pdata)) : NULL;
 
     const char *outputs = file_read_line(old_tree_own_file(old.tree, BORROWED_OUTPUTS));
-    g_auto(GStrv) lines = g_strsplit(outputs ? outputs : "", "\n", -1);
-    for (char **output = lines; *output; output++)
-        g_hash_table_add(borrowed->files, (char *)intern(*output));
+    g_autoptr(GPtrArray) made = listed_files(outputs);
+    FOR_EACH (char, output, made)
+        g_hash_table_add(borrowed->files, output);
     borrowed->built_in = needs->built_in;
     bool builds_revision = json_length(suite->prepare) && !outputs;
     borrowed->reaches_revision = needs->names_revision || builds_revision ||

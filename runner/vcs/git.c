@@ -51,7 +51,7 @@ const char *git_path_at(const char *top, const char *commit, const char *path) {
     const char *renames =
         GIT(top, NULL, "-c", "core.quotePath=false", "diff-index", "--find-renames",
             "--diff-filter=R", "--name-status", commit, "--", "*.lua");
-    g_auto(GStrv) lines = g_strsplit(renames ? renames : "", "\n", -1);
+    g_auto(GStrv) lines = lines_of(renames);
     for (char **line = lines; *line; line++) {
         g_auto(GStrv) cells = g_strsplit(*line, "\t", -1);
         if (g_strv_length(cells) == 3 && g_str_equal(cells[2], path))
@@ -171,7 +171,7 @@ GStrv git_bisection(const char *top, const char *bad, GPtrArray *goods, GError *
         g_strv_builder_add(builder, good);
     g_auto(GStrv) argv = g_strv_builder_end(builder);
     g_autofree char *output = process_output(NULL, (const char *const *)argv, error);
-    GStrv commits = output ? g_strsplit(output, "\n", -1) : NULL;
+    GStrv commits = output ? lines_of(output) : NULL;
     for (char **commit = commits; commit && *commit; commit++)
         (*commit)[strcspn(*commit, " ")] = '\0';
     return commits;
@@ -197,7 +197,7 @@ const char *git_merge_base(const char *top, const char *one, const char *other) 
 static bool export_submodules(const char *top, const char *folder, GError **error) {
     const char *paths =
         GIT(folder, NULL, "config", "--file", ".gitmodules", "--get-regexp", "\\.path$");
-    g_auto(GStrv) lines = g_strsplit(paths ? paths : "", "\n", -1);
+    g_auto(GStrv) lines = lines_of(paths);
     for (char **line = lines; *line; line++) {
         const char *key_end = strstr(*line, ".path "),
                    *path = key_end ? key_end + strlen(".path ") : NULL;

@@ -1,5 +1,6 @@
 #include "vcs/lacking.h"
 
+#include "base/files.h"
 #include "build/backend.h"
 #include "vcs/git.h"
 
@@ -48,9 +49,9 @@ static const char *lacking_by_variable(const Suite *old) {
 
 // A file that git tracks now may be the very fix of a broken revision.
 static const char *lacking_by_search(OldTree old, const Build *build) {
-    g_auto(GStrv) paths = g_strsplit(build->missed ? build->missed : "", "\n", -1);
-    for (char **path = paths; *path; path++) {
-        const char *twin = only_in_checkout(old, *path);
+    g_autoptr(GPtrArray) paths = listed_files(build->missed);
+    FOR_EACH (const char, path, paths) {
+        const char *twin = only_in_checkout(old, path);
         if (twin && build->log && g_file_test(twin, G_FILE_TEST_IS_REGULAR) &&
             strstr(build->log, strrchr(twin, '/') + 1) && !git_tracks(old.checkout, twin))
             return twin;

@@ -1,6 +1,7 @@
 #include "vcs/prepare.h"
 
 #include "base/child.h"
+#include "base/files.h"
 #include "base/python.h"
 #include "build/builder.h"
 #include "build/reads.h"
@@ -9,10 +10,6 @@
 
 #include <sys/stat.h>
 #include <unistd.h>
-
-static double wall_clock_s(void) {
-    return (double)g_get_real_time() / G_USEC_PER_SEC;
-}
 
 static void log_unknown(GString *log) {
     g_string_append_printf(log, "%c\t\n", TOUCH_UNKNOWN);
@@ -149,9 +146,9 @@ static bool is_of_perfsweep(const char *path) {
 
 static bool record_outputs(const Suite *suite, const char *log, GError **error) {
     g_autoptr(GString) shared = g_string_new(NULL);
-    g_auto(GStrv) outputs = g_strsplit(reads_outputs_of_log(log), "\n", -1);
-    for (char **path = outputs; *path && **path; path++) {
-        const char *const places[] = {in_real_folder(*path), path_real(*path)};
+    g_autoptr(GPtrArray) outputs = listed_files(reads_outputs_of_log(log));
+    FOR_EACH (const char, path, outputs) {
+        const char *const places[] = {in_real_folder(path), path_real(path)};
         // What is written through a link changes its target, but a new link does not.
         bool is_link = places[0] != places[1];
         for (int i = 0; i <= is_link; i++)
@@ -167,10 +164,10 @@ static bool record_outputs(const Suite *suite, const char *log, GError **error) 
 static bool record_misread(const Suite *suite, const char *log, GError **error) {
     const char *own_program = path_real("/proc/self/exe");
     ReadsScope scope = {.scratch = suite->old_tree.tree};
-    g_auto(GStrv) inputs = g_strsplit(reads_files_of_log(log, scope), "\n", -1);
-    for (char **path = inputs; *path && **path; path++) {
-        const char *misuse = old_tree_misuse(suite->old_tree, *path);
-        if (misuse && path_real(*path) != own_program)
+    g_autoptr(GPtrArray) inputs = listed_files(reads_files_of_log(log, scope));
+    FOR_EACH (const char, path, inputs) {
+        const char *misuse = old_tree_misuse(suite->old_tree, path);
+        if (misuse && path_real(path) != own_program)
             return file_write(record_file(suite, "misread"), misuse, -1, error);
     }
     return true;
